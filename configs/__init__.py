@@ -1,0 +1,1 @@
+"""The bundled configs. Installed as `cspc_jax.configs`."""

@@ -1,0 +1,27 @@
+"""Patent classification in JAX. The names in `__all__` are the public Python interface."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from cspc_jax.errors import CspcError
+    from cspc_jax.inference.classifier import Classifier
+    from cspc_jax.patents.reading import read_patents
+    from cspc_jax.patents.record import Patent
+
+__version__ = "0.1.0"
+__all__ = ["Classifier", "CspcError", "Patent", "read_patents"]
+
+# Imported on first use, so that `cspc --help` and `cspc read` never wait for JAX.
+_HOMES = {
+    "Classifier": "inference.classifier",
+    "CspcError": "errors",
+    "Patent": "patents.record",
+    "read_patents": "patents.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,72 @@
+"""`cspc predict` and `cspc evaluate`."""
+
+import argparse
+import sys
+
+from cspc_jax.cli.read import Input, add_input_flags, print_json
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    predict = _add(commands, "predict", "assign IPC subclasses")
+    predict.add_argument("--format", choices=("table", "jsonl", "csv"), default="table")
+    predict.add_argument("--top", type=int, default=5, help="labels per patent (default 5)")
+    predict.add_argument(
+        "--min-precision",
+        type=float,
+        metavar="P",
+        help="mark for review the patents whose best label is less sure than this, such as 0.9",
+    )
+    predict.set_defaults(run=_predict)
+    evaluate = _add(commands, "evaluate", "score a model on patents that have IPC codes")
+    evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
+    evaluate.add_argument("--per-label", action="store_true", help="add a row per subclass")
+    evaluate.set_defaults(run=_evaluate)
+
+
+def add_model_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", required=True, help="a model's folder or its name on the hub")
+
+
+def _add(commands: argparse._SubParsersAction, name: str, purpose: str) -> argparse.ArgumentParser:
+    parser = commands.add_parser(name, help=purpose)
+    add_model_flag(parser)
+    add_input_flags(parser)
+    parser.add_argument("--cache", action="store_true", help="keep and reuse text vectors on disk")
+    return parser
+
+
+def _predict(arguments: argparse.Namespace) -> int:
+    entries = Input(arguments)
+
+    from cspc_jax.inference.classifier import Classifier
+    from cspc_jax.inference.files import predict_entries
+    from cspc_jax.inference.output import as_text, write_csv
+
+    classifier = Classifier.load(arguments.model, cache=arguments.cache)
+    predictions = predict_entries(classifier, entries, arguments.top, arguments.min_precision)
+    if arguments.format == "csv":
+        write_csv(predictions, sys.stdout)
+    for prediction in predictions:
+        if arguments.format == "jsonl":
+            print_json(prediction.to_dict())
+        else:
+            print(as_text(prediction))
+    return entries.finish()
+
+
+def _evaluate(arguments: argparse.Namespace) -> int:
+    entries = Input(arguments)
+
+    from cspc_jax.evaluation.tables import figures_table, markdown_table
+    from cspc_jax.inference.classifier import Classifier
+    from cspc_jax.inference.files import evaluate_entries
+
+    classifier = Classifier.load(arguments.model, cache=arguments.cache)
+    figures, rows = evaluate_entries(classifier, entries, entries.tally)
+    if arguments.json:
+        print_json(figures | ({"labels": rows} if arguments.per_label else {}))
+    else:
+        print(figures_table({"Score": figures}))
+        if arguments.per_label:
+            print("\n" + markdown_table(list(rows[0]), [list(row.values()) for row in rows]))
+    return entries.finish()

@@ -1,0 +1,53 @@
+"""Parse the command line, run a command, and turn faults into one line and an exit code."""
+
+import argparse
+import errno
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from cspc_jax import __version__
+from cspc_jax.cli import classify, read, train
+from cspc_jax.errors import CspcError
+from cspc_jax.storage import cache_home
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="cspc", description="Classify patents, on your machine.")
+    parser.add_argument("--version", action="version", version=f"cspc-jax {__version__}")
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for module in (read, train, classify):
+        module.add_commands(commands)
+    arguments, extra = parser.parse_known_args(argv)
+    if extra and not hasattr(arguments, "overrides"):
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    arguments.overrides = extra
+    _prepare_process()
+    try:
+        return arguments.run(arguments) or 0
+    except CspcError as error:
+        message = str(error)
+    except BrokenPipeError:  # The reader of our output, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        remedy = "Free some disk space" if full else "Check the path and its permissions"
+        message = f"{error}. {remedy}, and run the same command again."
+    except KeyboardInterrupt:
+        return 130
+    print(f"cspc: error: {message}", file=sys.stderr)
+    return 1
+
+
+def _prepare_process() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    log = logging.getLogger("cspc_jax")
+    log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.setLevel(logging.INFO)
+    os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(cache_home() / "compiled"))
+    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")  # It misses PyTorch, which we don't.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

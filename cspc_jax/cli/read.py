@@ -1,0 +1,69 @@
+"""`cspc read`, and the input flags that every command shares."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cspc_jax.patents.entries import Entry
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    parser = commands.add_parser("read", help="print patent files as JSON Lines")
+    add_input_flags(parser)
+    parser.add_argument("--descriptions", action="store_true", help="keep descriptions too")
+    parser.set_defaults(run=_read)
+
+
+def add_input_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE", help="file, folder, or - for stdin")
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="FIELD=NAME",
+        help="your column for id, title, abstract, claims, ipc, ...; repeatable",
+    )
+
+
+class Input:
+    """The entries of a command's files. A broken file is reported, and the others are read."""
+
+    def __init__(self, arguments: argparse.Namespace, descriptions: bool = False):
+        from cspc_jax.patents.entries import ReadOptions, parse_columns
+        from cspc_jax.patents.reading import list_files
+        from cspc_jax.patents.tally import Tally
+
+        self.tally, self.broken = Tally(), 0
+        self._files = arguments.files
+        self._options = ReadOptions(parse_columns(arguments.column), descriptions)
+        list_files(self._files)  # A wrong path should not wait for a model to load.
+
+    def __iter__(self) -> Iterator["Entry"]:
+        from cspc_jax.patents.reading import read_entries
+
+        return self.tally.watch(read_entries(self._files, self._options, self._report))
+
+    def _report(self, error: Exception) -> None:
+        self.broken += 1
+        print(f"cspc: error: {error}", file=sys.stderr)
+
+    def finish(self) -> int:
+        """Print the account, and return the exit code."""
+        if self.tally.read or self.tally.counts:
+            print(self.tally, file=sys.stderr)
+        return int(self.broken > 0)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False))
+
+
+def _read(arguments: argparse.Namespace) -> int:
+    entries = Input(arguments, arguments.descriptions)
+    for entry in entries:
+        if entry.patent:
+            print_json(entry.patent.to_dict())
+    return entries.finish()

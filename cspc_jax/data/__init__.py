@@ -1,0 +1,1 @@
+"""From patents to tensors: claim selection, claim graphs, the TFDS dataset, batches."""

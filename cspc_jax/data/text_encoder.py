@@ -1,0 +1,155 @@
+"""A tokenizer and its BERT: texts in, vectors out, with static shapes."""
+
+import dataclasses
+import functools
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import jax
+import numpy as np
+import safetensors.numpy
+from flax import nnx
+from jaxtyping import Array, Float
+from tokenizers import Tokenizer
+
+from cspc_jax.data.packing import Row, Tokens, assign_rows, fill_rows
+from cspc_jax.data.vector_cache import VectorCache
+from cspc_jax.errors import CspcError
+from cspc_jax.models.bert import Bert, BertConfig, PackedTokens
+from cspc_jax.models.weights import weights_of, with_weights
+
+_SHORTEST_TEXT = 3  # [CLS], one token, [SEP].
+_LONGEST_TOKEN = 100  # Characters; WordPiece gives up on longer words.
+
+
+class TextEncoder:
+    def __init__(
+        self,
+        bert: Bert,
+        tokenizer: Tokenizer,
+        max_tokens: int,
+        prefix: str = "",
+        cache_dir: Path | None = None,
+    ):
+        if not _SHORTEST_TEXT <= max_tokens <= bert.config.positions:
+            raise CspcError(
+                f"This encoder reads {_SHORTEST_TEXT} to {bert.config.positions} tokens, "
+                f"not {max_tokens}. Change data.max_tokens."
+            )
+        self.bert, self.max_tokens, self.prefix = bert, max_tokens, prefix
+        self.tokenizer = tokenizer
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(max_tokens)
+        tokenizer.encode_special_tokens = True  # A "[SEP]" in a patent is text.
+        self._graph, self._state = nnx.split(bert)
+        self._cache = cache_dir and VectorCache(cache_dir / f"{self.fingerprint}.sqlite")
+        # Attention costs the square of the row, so short texts get short rows.
+        self._row_lengths = (max_tokens // 2, max_tokens)
+
+    @property
+    def width(self) -> int:
+        return self.bert.config.width
+
+    @functools.cached_property
+    def fingerprint(self) -> str:
+        """Equal for encoders that turn the same tokens into the same vectors."""
+        config = self.bert.config
+        digest = hashlib.sha256(f"{config.pooling} {config.heads} {self.bert.norm.dtype}".encode())
+        for _, weight in sorted(weights_of(self.bert).items()):
+            digest.update(weight.data)
+        return digest.hexdigest()[:16]
+
+    @functools.cached_property
+    def vocabulary_fingerprint(self) -> str:
+        """Equal for encoders that turn the same text into the same tokens."""
+        vocabulary = sorted(self.tokenizer.get_vocab().items())
+        cased_and_accented = self.tokenizer.encode("Café").ids
+        return hashlib.sha256(json.dumps([vocabulary, cased_and_accented]).encode()).hexdigest()[:16]
+
+    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
+        """An empty text has no tokens at all, which marks it as missing."""
+        heads = [self.prefix + text[: self.max_tokens * _LONGEST_TOKEN] for text in texts]
+        return [
+            np.array(encoding.ids if text else [], np.int32)
+            for text, encoding in zip(texts, self.tokenizer.encode_batch_fast(heads), strict=True)
+        ]
+
+    def embed(self, texts: Sequence[str]) -> Float[np.ndarray, "S D"]:
+        return self.embed_tokens(self.tokenize(texts))
+
+    def embed_tokens(self, texts: Sequence[Tokens]) -> Float[np.ndarray, "S D"]:
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        known = self._cache.get(texts) if self._cache and texts else {}
+        for index, vector in known.items():
+            vectors[index] = vector
+        new = [index for index, text in enumerate(texts) if len(text) and index not in known]
+        if new:
+            new_texts = [texts[index] for index in new]
+            vectors[new] = self._compute(new_texts)
+            if self._cache:
+                self._cache.put(new_texts, vectors[new])
+        return vectors
+
+    def compile(self) -> None:
+        """Compile every shape now, so that no later call has to."""
+        for length in self._row_lengths:
+            self._run([], [], length)
+
+    def _compute(self, texts: Sequence[Tokens]) -> Float[np.ndarray, "S D"]:
+        vectors = np.zeros((len(texts), self.width), np.float32)
+        rows = assign_rows([len(text) for text in texts], self._row_lengths)
+        for length in self._row_lengths:
+            alike, step = [row for row in rows if row.length == length], _rows_per_call(length)
+            for start in range(0, len(alike), step):
+                members, pooled = self._run(texts, alike[start : start + step], length)
+                vectors[members] = pooled[: len(members)]
+        return vectors
+
+    def _run(
+        self, texts: Sequence[Tokens], rows: Sequence[Row], length: int
+    ) -> tuple[Tokens, Float[np.ndarray, "S D"]]:
+        packed = fill_rows(texts, rows, (_rows_per_call(length), length))
+        members = np.unique(packed.owners[packed.owners >= 0])
+        owners = np.where(packed.owners < 0, -1, np.searchsorted(members, packed.owners))
+        packed = packed._replace(owners=owners.astype(np.int32))
+        return members, np.asarray(_pool(self._graph, self._state, packed))
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        settings = {
+            "bert": dataclasses.asdict(self.bert.config),
+            "max_tokens": self.max_tokens,
+            "prefix": self.prefix,
+        }
+        (folder / "encoder.json").write_text(json.dumps(settings, indent=2))
+        (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), encoding="utf-8")
+        (folder / "weights.safetensors").write_bytes(safetensors.numpy.save(weights_of(self.bert)))
+
+    @classmethod
+    def load(
+        cls,
+        folder: Path,
+        cache_dir: Path | None = None,
+        max_tokens: int | None = None,
+        precision: str = "auto",
+    ) -> "TextEncoder":
+        settings = json.loads((folder / "encoder.json").read_bytes())
+        bert = with_weights(
+            lambda: Bert(BertConfig(**settings["bert"]), precision=precision, rngs=nnx.Rngs(0)),
+            safetensors.numpy.load_file(folder / "weights.safetensors"),
+        )
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        max_tokens = max_tokens or settings["max_tokens"]
+        return cls(bert, tokenizer, max_tokens, settings["prefix"], cache_dir)
+
+
+def _rows_per_call(length: int) -> int:
+    """A CPU is fastest when activations stay in its cache; an accelerator wants more at once."""
+    return max(1, (512 if jax.default_backend() == "cpu" else 16384) // length)
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _pool(graph: nnx.GraphDef, state: nnx.State, tokens: PackedTokens) -> Float[Array, "S D"]:
+    return nnx.merge(graph, state)(tokens, tokens.ids.size // _SHORTEST_TEXT)

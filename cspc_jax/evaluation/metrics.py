@@ -1,0 +1,96 @@
+"""Scores of ranked predictions against true subclasses, in percent."""
+
+import collections
+import dataclasses
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+
+class Ranking(NamedTuple):
+    """One patent's best labels, best first."""
+
+    symbols: Sequence[str]
+    scores: Sequence[float]
+    assigned: Collection[str]
+
+
+@dataclasses.dataclass
+class LabelCounts:
+    right: collections.Counter[str]
+    said: collections.Counter[str]
+    true: collections.Counter[str]
+
+    @classmethod
+    def of(cls, said: Iterable[Collection[str]], true: Iterable[Collection[str]]) -> "LabelCounts":
+        counts = cls(collections.Counter(), collections.Counter(), collections.Counter())
+        for predicted, truth in zip(said, true, strict=True):
+            counts.right.update(set(predicted) & set(truth))
+            counts.said.update(predicted)
+            counts.true.update(truth)
+        return counts
+
+    def of_label(self, label: str) -> dict[str, float]:
+        return _ratios(self.right[label], self.said[label], self.true[label])
+
+    def micro(self) -> dict[str, float]:
+        return _ratios(self.right.total(), self.said.total(), self.true.total())
+
+    def macro(self) -> dict[str, float]:
+        """Averaged over the labels that are true of at least one patent."""
+        rows = [self.of_label(label) for label in self.true] or [_ratios(0, 0, 0)]
+        return {name: sum(row[name] for row in rows) / len(rows) for name in rows[0]}
+
+
+def _ratios(right: int, said: int, true: int) -> dict[str, float]:
+    return {
+        "precision": 100 * right / max(said, 1),
+        "recall": 100 * right / max(true, 1),
+        "f1": 200 * right / max(said + true, 1),
+    }
+
+
+def ranking_figures(rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]) -> dict[str, float]:
+    """The figures that need no decision rule."""
+    in_three = [t[0] in r.symbols[:3] for r, t in zip(rankings, truths, strict=True)]
+    return {
+        "p_at_1": 100 * float(best_labels(rankings, truths)[1].mean()),
+        "primary_in_top_3": 100 * float(np.mean(in_three)),
+    }
+
+
+def score_rankings(rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]) -> dict[str, float]:
+    """`truths` has each patent's primary subclass first."""
+    assigned = LabelCounts.of([ranking.assigned for ranking in rankings], truths)
+    confidence, correct = best_labels(rankings, truths)
+    figures = ranking_figures(rankings, truths) | {
+        "micro_f1": assigned.micro()["f1"],
+        "macro_f1": assigned.macro()["f1"],
+        "calibration_error": calibration_error(confidence, correct),
+    }
+    for k in (1, 5):  # The paper's TOP@k: the k best labels that also score over 0.5.
+        said = [r.symbols[: sum(score > 0.5 for score in r.scores[:k])] for r in rankings]
+        macro = LabelCounts.of(said, truths).macro()
+        figures |= {f"top{k}_macro_{name}": value for name, value in macro.items()}
+    return figures
+
+
+def best_labels(
+    rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]
+) -> tuple[Float[np.ndarray, " B"], Bool[np.ndarray, " B"]]:
+    """Each best label's score, and whether it is true. A patent without labels is wrong."""
+    pairs = zip(rankings, truths, strict=True)
+    return (
+        np.array([ranking.scores[0] if ranking.scores else 0.0 for ranking in rankings]),
+        np.array([bool(r.symbols) and r.symbols[0] in truth for r, truth in pairs], bool),
+    )
+
+
+def calibration_error(
+    confidence: Float[np.ndarray, " B"], correct: Bool[np.ndarray, " B"], bins: int = 10
+) -> float:
+    """The gap between score and accuracy in bins of equal width, weighted by their patents."""
+    bin_of = np.minimum((confidence * bins).astype(int), bins - 1)
+    return 100 * float(np.abs(np.bincount(bin_of, confidence - correct)).sum() / len(correct))

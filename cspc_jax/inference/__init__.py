@@ -1,0 +1,1 @@
+"""The exported classifier. Imports neither the trainer nor TFDS."""

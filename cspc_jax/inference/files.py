@@ -1,0 +1,65 @@
+"""A classifier applied to a reader's entries, skipped ones included."""
+
+import itertools
+import logging
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tqdm import tqdm
+
+from cspc_jax.errors import CspcError
+from cspc_jax.evaluation.metrics import LabelCounts, Ranking
+from cspc_jax.inference.classifier import PATENTS_AT_ONCE, Classifier
+from cspc_jax.inference.predictions import Prediction
+from cspc_jax.patents.entries import Entry
+from cspc_jax.patents.tally import Tally
+
+_log = logging.getLogger(__name__)
+
+
+def predict_entries(
+    classifier: Classifier, entries: Iterable[Entry], top: int = 5, min_precision: float | None = None
+) -> Iterator[Prediction]:
+    """One result or one reason per entry, in order."""
+    remaining = iter(tqdm(entries, "Classifying", unit=" patents", leave=False, delay=5, disable=None))
+    while chunk := list(itertools.islice(remaining, PATENTS_AT_ONCE)):
+        patents = [entry.patent for entry in chunk if entry.patent]
+        results = iter(classifier.predict(patents, top=top, min_precision=min_precision))
+        review = None if min_precision is None else True
+        for entry in chunk:
+            yield next(results) if entry.patent else Prediction(entry.id or entry.place, (), review, entry.reason)
+
+
+def evaluate_entries(
+    classifier: Classifier, entries: Iterable[Entry], tally: Tally
+) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The figures over all patents that have IPC codes, and a row for each true subclass."""
+    truths = []
+
+    def labelled() -> Iterator[Entry]:
+        for entry in entries:
+            if entry.patent and entry.patent.ipc:
+                truths.append(entry.patent.subclasses)
+                yield entry
+            elif entry.patent:
+                tally.drop(f"no IPC code: {entry.patent.id}", entry.place)
+
+    rankings = [
+        Ranking(
+            [label.symbol for label in prediction.labels],
+            [label.score for label in prediction.labels],
+            [label.symbol for label in prediction.labels if label.assigned],
+        )
+        for prediction in predict_entries(classifier, labelled())
+    ]
+    if not truths:
+        raise CspcError("No patent has an IPC code to compare with. Try --column ipc=NAME.")
+    for complaint in classifier._model.scheme.complaints_about(truths):
+        _log.warning("%s", complaint)
+    counts = LabelCounts.of([ranking.assigned for ranking in rankings], truths)
+    rows = [
+        {"symbol": symbol, "patents": patents}
+        | {name: round(value, 1) for name, value in counts.of_label(symbol).items()}
+        for symbol, patents in counts.true.most_common()
+    ]
+    return classifier._model.rule.figures(rankings, truths), rows

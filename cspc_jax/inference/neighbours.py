@@ -1,0 +1,53 @@
+"""The training patents, searchable by similarity."""
+
+import dataclasses
+import functools
+import json
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import Float, Int
+
+_QUERIES_AT_ONCE = 128  # Memory stays linear in the number of training patents.
+
+
+def unit_rows(vectors: Float[np.ndarray, "B D"]) -> Float[np.ndarray, "B D"]:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+@dataclasses.dataclass(frozen=True)
+class Neighbours:
+    ids: list[str]
+    titles: list[str]
+    codes: list[list[str]]
+    vectors: Float[np.ndarray, "N D"]  # Of length 1, in float16.
+
+    @functools.cached_property
+    def _columns(self) -> Float[np.ndarray, "D N"]:
+        return self.vectors.astype(np.float32).T
+
+    def nearest(
+        self, queries: Float[np.ndarray, "B D"], count: int
+    ) -> tuple[Int[np.ndarray, "B count"], Float[np.ndarray, "B count"]]:
+        """Indices and cosines, nearest first."""
+        count = min(count, len(self.ids))
+        indices = np.zeros((len(queries), count), int)
+        cosines = np.zeros((len(queries), count), np.float32)
+        for start in range(0, len(queries), _QUERIES_AT_ONCE):
+            rows = slice(start, start + _QUERIES_AT_ONCE)
+            every = unit_rows(queries[rows]) @ self._columns
+            best = np.argpartition(-every, count - 1)[:, :count]
+            order = np.argsort(-np.take_along_axis(every, best, 1), kind="stable")
+            indices[rows] = np.take_along_axis(best, order, 1)
+            cosines[rows] = np.take_along_axis(every, indices[rows], 1)
+        return indices, cosines
+
+    def save(self, folder: Path) -> None:
+        patents = {"ids": self.ids, "titles": self.titles, "codes": self.codes}
+        (folder / "neighbours.json").write_text(json.dumps(patents))
+        np.save(folder / "neighbours.npy", self.vectors)
+
+    @classmethod
+    def load(cls, folder: Path) -> "Neighbours":
+        patents = json.loads((folder / "neighbours.json").read_bytes())
+        return cls(**patents, vectors=np.load(folder / "neighbours.npy"))

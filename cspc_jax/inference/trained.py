@@ -1,0 +1,94 @@
+"""Everything that an exported model holds, and its form on disk. See docs/formats.md."""
+
+import dataclasses
+from pathlib import Path
+from typing import Any
+
+import jax.numpy as jnp
+import safetensors.numpy
+from flax import nnx
+
+from cspc_jax.data.examples import ExampleMaker
+from cspc_jax.data.text_encoder import TextEncoder
+from cspc_jax.errors import CspcError
+from cspc_jax.evaluation.decision import DecisionRule
+from cspc_jax.inference.blend import Blend
+from cspc_jax.inference.model_card import model_card
+from cspc_jax.labels.aggregation import Parents
+from cspc_jax.labels.scheme import Scheme
+from cspc_jax.models.network import Network, NetworkConfig
+from cspc_jax.models.weights import weights_of, with_weights
+from cspc_jax.storage import file_digest, last_good, read_manifest, refusing_damage, replacing_folder, write_json
+
+FORMAT_VERSION = 1
+MANIFEST = "model.json"
+
+
+@dataclasses.dataclass(frozen=True)
+class TrainedModel:
+    maker: ExampleMaker
+    network: Network
+    scheme: Scheme
+    parents: Parents
+    blend: Blend
+    rule: DecisionRule
+    about: dict[str, Any]  # Config, figures and library versions, for people to read.
+
+    def save(self, folder: Path) -> None:
+        with replacing_folder(folder) as scratch:
+            self.maker.encoder.save(scratch / "encoder")
+            if self.maker.selector is not self.maker.encoder:
+                self.maker.selector.save(scratch / "selector")
+            weights = safetensors.numpy.save(weights_of(self.network))
+            (scratch / "network.safetensors").write_bytes(weights)
+            self.blend.save(scratch)
+            files = sorted(path for path in scratch.rglob("*") if path.is_file())
+            manifest = {
+                "format_version": FORMAT_VERSION,
+                "files": {path.relative_to(scratch).as_posix(): file_digest(path) for path in files},
+                "max_claims": self.maker.max_claims,
+                "selection": self.maker.selection,
+                "network": dataclasses.asdict(self.network.config),
+                "about": self.about,
+                "scheme": dataclasses.asdict(self.scheme),
+                "rule": dataclasses.asdict(self.rule),
+                "parents": self.parents,
+            }
+            write_json(scratch / MANIFEST, manifest)
+            megabytes = sum(path.stat().st_size for path in files) / 1e6
+            card = model_card(self.about, self.scheme, megabytes)
+            (scratch / "README.md").write_text(card, encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path, cache_dir: Path | None = None) -> "TrainedModel":
+        if not (folder / MANIFEST).exists() and last_good(folder / "model").is_dir():
+            folder = last_good(folder / "model")  # A workdir stands for its model.
+        manifest = read_manifest(folder / MANIFEST, "model", FORMAT_VERSION)
+        with refusing_damage(folder, "model"):
+            for name, digest in manifest["files"].items():
+                if file_digest(folder / name) != digest:
+                    raise CspcError(f"{folder / name} is damaged. Copy or export the model again.")
+            encoder = selector = TextEncoder.load(folder / "encoder", cache_dir)
+            if "selector/encoder.json" in manifest["files"]:
+                selector = TextEncoder.load(folder / "selector", cache_dir)
+            scheme = Scheme(**manifest["scheme"])
+            parents = tuple(map(tuple, manifest["parents"]))
+            network = with_weights(
+                lambda: Network(
+                    NetworkConfig(**manifest["network"]),
+                    jnp.zeros((len(scheme.nodes), encoder.width)),
+                    len(scheme.subclasses),
+                    parents,
+                    rngs=nnx.Rngs(0),
+                ),
+                safetensors.numpy.load_file(folder / "network.safetensors"),
+            )
+            return cls(
+                ExampleMaker(encoder, selector, manifest["max_claims"], manifest["selection"]),
+                network,
+                scheme,
+                parents,
+                Blend.load(folder, scheme),
+                DecisionRule(**manifest["rule"]),
+                manifest["about"],
+            )

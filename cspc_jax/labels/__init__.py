@@ -1,0 +1,1 @@
+"""The IPC scheme, the coding tree and its static aggregation arrays."""

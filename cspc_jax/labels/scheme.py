@@ -1,0 +1,74 @@
+"""The labels of a model: IPC subclasses, the classes and sections above them, and their titles."""
+
+import collections
+import dataclasses
+import functools
+from collections.abc import Iterable
+
+from cspc_jax.labels.titles import TitleList
+
+ROOT = ""
+RETIRED = frozenset(  # Subclasses that the IPC once had and edition 2026.01 does not.
+    """B01K B29F B29G B29H B29J B65J C02B C02C C02D C07M C08D C12B C12D C12K C12S C13C C13D C13F
+    C13G C13H C13J C13L C22D C22K C23B E01G F21M F21P F21Q F24J F41D G11D H01L H01V""".split()
+)
+
+
+def lineage(subclass: str) -> tuple[str, str, str]:
+    return subclass[:1], subclass[:3], subclass
+
+
+def parent_of(symbol: str) -> str:
+    return symbol[: {1: 0, 3: 1, 4: 3}[len(symbol)]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Scheme:
+    titles: dict[str, str]  # Every section, class and subclass; empty where there is no title.
+    version: str
+
+    @classmethod
+    def from_title_list(cls, listed: TitleList) -> "Scheme":
+        symbols = _with_ancestors(symbol for symbol in listed.titles if len(symbol) == 4)
+        name = "CPC" if listed.is_cpc else "IPC"
+        return cls({s: listed.titles.get(s, "") for s in symbols}, f"{name} {listed.version}")
+
+    @classmethod
+    def from_symbols(cls, subclasses: Iterable[str]) -> "Scheme":
+        return cls(dict.fromkeys(_with_ancestors(subclasses), ""), "the training patents' symbols")
+
+    @functools.cached_property
+    def subclasses(self) -> list[str]:
+        return sorted(symbol for symbol in self.titles if len(symbol) == 4)
+
+    @functools.cached_property
+    def columns(self) -> dict[str, int]:
+        """Each subclass's place among a model's scores."""
+        return {symbol: column for column, symbol in enumerate(self.subclasses)}
+
+    @functools.cached_property
+    def nodes(self) -> list[str]:
+        """Subclasses first, so that a label and its leaf in the coding tree share an index."""
+        return [*self.subclasses, *sorted(s for s in self.titles if len(s) < 4), ROOT]
+
+    def edges(self) -> list[tuple[int, int]]:
+        index = {symbol: place for place, symbol in enumerate(self.nodes)}
+        return [(index[symbol], index[parent_of(symbol)]) for symbol in self.nodes[:-1]]
+
+    def complaints_about(self, truths: Iterable[Iterable[str]]) -> list[str]:
+        """A line for the retired and a line for the other subclasses that are not labels."""
+        outside = collections.Counter(s for truth in truths for s in truth if s not in self.columns)
+        kinds = {
+            "Retired codes, which an older title list has": outside.keys() & RETIRED,
+            "Codes outside the scheme": outside.keys() - RETIRED,
+        }
+        return [
+            f"{kind} (never predicted, so always missed): "
+            + ", ".join(f"{symbol} × {outside[symbol]}" for symbol in sorted(symbols))
+            for kind, symbols in kinds.items()
+            if symbols
+        ]
+
+
+def _with_ancestors(subclasses: Iterable[str]) -> list[str]:
+    return sorted({symbol for subclass in subclasses for symbol in lineage(subclass)})

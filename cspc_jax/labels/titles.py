@@ -1,0 +1,62 @@
+"""WIPO's IPC title list and the CPC's, as a text file, a folder of them, or the official zip."""
+
+import hashlib
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from cspc_jax.errors import CspcError
+from cspc_jax.patents import streams
+from cspc_jax.patents.reading import list_files, naming_faults
+from cspc_jax.patents.symbols import parse_codes
+
+_LINE = re.compile(r'"?([A-H](?:\d\d(?:[A-Z][\d/ ]*)?)?)"? *\t(?:\d*\t)?(.*)', re.IGNORECASE)
+_INNERMOST = re.compile(r"\([^()]*\)")
+_REFERENCE = re.compile(r"\b[A-HY]\d\d|\0|preceden")
+_SECTION_LEAD = re.compile(r"^SECTION [A-H]\W+")
+
+
+class TitleList(NamedTuple):
+    titles: dict[str, str]  # By symbol, from sections down to subgroups, in the list's order.
+    version: str
+    is_cpc: bool
+
+
+def read_title_list(path: str | Path) -> TitleList:
+    titles: dict[str, str] = {}
+    digest, dates, is_cpc = hashlib.sha256(), set(), False
+    for file in list_files([path])[0]:
+        with naming_faults(str(file)), file.open("rb") as handle:
+            allowance = streams.Allowance.for_size(file.stat().st_size)
+            for stream in streams.open_streams(handle, file.name, allowance):
+                dates.update(re.findall(r"(20\d\d)(\d\d)01(?!\d)", stream.name))
+                for line in streams.to_text(stream.whole()).splitlines():
+                    if match := _LINE.match(line.strip(" ")):
+                        symbol = (parse_codes(match[1]) or [match[1].upper()])[0]
+                        title = _clean(match[2])
+                        # A symbol repeats where a heading stands before it.
+                        titles[symbol] = f"{titles[symbol]}; {title}" if symbol in titles else title
+                        is_cpc |= "{" in line
+                        digest.update(f"{symbol}\t{title}\n".encode())
+    if not any(len(symbol) == 4 for symbol in titles):
+        raise CspcError(
+            f"{path} is not a title list: it has no line with a subclass, a tab and a title. "
+            "`cspc download titles` fetches the official ones."
+        )
+    edition = ".".join(max(dates)) if dates else "undated"
+    return TitleList(titles, f"{edition} ({digest.hexdigest()[:8]})", is_cpc)
+
+
+def _clean(title: str) -> str:
+    """References in brackets say what does *not* belong, so they must not describe a label."""
+
+    def hide(brackets: re.Match[str]) -> str:
+        return "\0" if _REFERENCE.search(brackets[0]) else f"\1{brackets[0][1:-1]}\2"
+
+    hidden = 1
+    while hidden:
+        title, hidden = _INNERMOST.subn(hide, title)
+    title = " ".join(title.translate(str.maketrans("\1\2", "()", "\0{}")).split())
+    if title.startswith('"') and title.endswith('"'):  # Saved by a spreadsheet.
+        title = title[1:-1].replace('""', '"').strip()
+    return _SECTION_LEAD.sub("", title.replace(" ;", ";").replace(" ,", ","))

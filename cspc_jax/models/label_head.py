@@ -1,0 +1,32 @@
+"""Scores as cosines between a patent and label vectors that start from the scheme's text."""
+
+import jax.numpy as jnp
+import numpy as np
+from flax import nnx
+from jaxtyping import Array, Float
+
+from cspc_jax.labels.aggregation import Parents
+from cspc_jax.models.operations import unit
+
+
+class LabelHead(nnx.Module):
+    """A label's vector is its own plus an offset for each of its ancestors in the label tree.
+    Rare labels so learn from their siblings' patents.
+    """
+
+    def __init__(self, labels: Float[Array, "C D"], parents: Parents, scale: float):
+        count, width = labels.shape
+        self.parents, self.scale = parents[:-1], scale  # The root's offset would move all alike.
+        self.vectors = nnx.Param(unit(labels))
+        self.offsets = nnx.List([nnx.Param(jnp.zeros((max(p) + 1, width))) for p in self.parents])
+        self.bias = nnx.Param(jnp.zeros(count))
+
+    def label_vectors(self) -> Float[Array, "C D"]:
+        vectors, ancestors = self.vectors[...], np.arange(self.bias.shape[0])
+        for offsets, parents in zip(self.offsets, self.parents, strict=True):
+            ancestors = np.array(parents)[ancestors]
+            vectors += offsets[ancestors]
+        return unit(vectors)
+
+    def __call__(self, patents: Float[Array, "V B D"]) -> Float[Array, "V B C"]:
+        return self.scale * unit(patents) @ self.label_vectors().T + self.bias[...]

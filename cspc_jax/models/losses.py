@@ -1,0 +1,29 @@
+"""Each patent's loss, from its logits and its targets."""
+
+import jax
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array, Float
+
+
+def focal_dice(
+    logits: Float[Array, "V B C"], targets: Float[Array, "B C"], alpha: float, gamma: float
+) -> Float[Array, " B"]:
+    """Equations 16 to 20. The first output is the global one; any others are the levels'.
+
+    Equation 17 as printed has no term for negative labels; this is the usual two-sided form.
+    """
+    truth = jnp.broadcast_to(targets > 0, logits.shape).astype(logits.dtype)
+    focal = optax.sigmoid_focal_loss(logits, truth, alpha, gamma).sum(-1)
+    scores = jax.nn.sigmoid(logits)
+    dice = 1 - 2 * (scores * truth).sum(-1) / (scores.sum(-1) + truth.sum(-1) + 1e-9)
+    losses = focal + dice
+    return losses[0] + losses[1:].mean(0) if len(losses) > 1 else losses[0]
+
+
+def spread_softmax(
+    logits: Float[Array, "V B C"], targets: Float[Array, "B C"]
+) -> Float[Array, " B"]:
+    """Cross-entropy against one unit of probability, spread over the true labels by weight."""
+    shares = targets / jnp.maximum(targets.sum(-1, keepdims=True), 1e-9)
+    return -(jax.nn.log_softmax(logits) * shares).sum(-1).mean(0)

@@ -1,0 +1,29 @@
+"""Stateless operations that several modules share."""
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
+
+
+def split_key(key: PRNGKeyArray | None, count: int) -> list[PRNGKeyArray | None]:
+    """No key means no dropout, all the way down."""
+    return [None] * count if key is None else list(jax.random.split(key, count))
+
+
+def dropout(x: Float[Array, "..."], rate: float, key: PRNGKeyArray | None) -> Float[Array, "..."]:
+    if key is None or rate == 0:
+        return x
+    return jnp.where(jax.random.bernoulli(key, 1 - rate, x.shape), x / (1 - rate), 0)
+
+
+def segment_mean(
+    x: Float[Array, "N D"], segments: Int[ArrayLike, " N"], count: int
+) -> Float[Array, "count D"]:
+    """Rows of segment -1 are padding and count for nothing; an empty segment gives zeros."""
+    sizes = jax.ops.segment_sum(jnp.ones((x.shape[0], 1), x.dtype), segments, count)
+    return jax.ops.segment_sum(x, segments, count) / jnp.maximum(sizes, 1)
+
+
+def unit(x: Float[Array, "... D"]) -> Float[Array, "... D"]:
+    """Scale to length 1, with a finite gradient at zero."""
+    return x * jax.lax.rsqrt(jnp.square(x).sum(-1, keepdims=True) + 1e-12)

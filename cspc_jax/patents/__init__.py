@@ -1,0 +1,1 @@
+"""The patent record, its symbols and claims, and readers of files. No JAX."""

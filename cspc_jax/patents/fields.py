@@ -1,0 +1,156 @@
+"""From named cells, as in an export's row or a JSON object, to a patent."""
+
+import ast
+import datetime
+import functools
+import json
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from cspc_jax.errors import CspcError
+from cspc_jax.patents.entries import Entry, ReadOptions
+from cspc_jax.patents.record import UNNUMBERED, Patent
+from cspc_jax.patents.symbols import unreadable_codes
+
+TEXT_FIELDS = ("title", "abstract", "claims", "description")
+
+# The likeliest name first. Case, spaces and punctuation don't matter.
+_NAMES = {
+    "id": "id, display key, publication number, publication no, patent number, patent no, "
+    "document number, doc number, patent id, application id, application number, number, pn",
+    "title": "title, invention title, patent title, title en, english title",
+    "abstract": "abstract, patent abstract, abstract en, english abstract, abstract text",
+    "claims": "claims, claim, claim text, claims text, claims en, first claim",
+    "description": "description, full description, detailed description",
+    "ipc": "ipc, ipcr classifications, ipc classifications, ipc classification, ipcr, ipcs, "
+    "international classification, international patent classification, ipc classes, ipc class, "
+    "ipc codes, ipc code, ipcr labels",
+    "cpc": "cpc, cpc classifications, cpc classification, cooperative patent classification, "
+    "cpcs, cpc classes, cpc codes, cpc code, cpc labels",
+    "main_ipc": "main ipcr label, main ipc, primary ipc",
+    "main_cpc": "main cpc label, main cpc, primary cpc",
+    "date": "date, publication date, date published, publication year, year, application date",
+    "applicant": "applicant, applicants, assignee, assignees, owners",
+    "family": "family, family number, family id, simple family members, family members",
+}
+FIELDS = tuple(_NAMES)
+_PLACEHOLDER = re.compile(r"abstract not available for\b.{0,80}|n/?a|#n/a|nan|null|-", re.I)
+_UNPADDED_CODE = re.compile(r"\b([A-HY]\d\d[A-Z])\d+\b(?!/)")
+
+
+def column_key(name: Any) -> str:
+    return re.sub(r"[\W_]+", "", str(name).casefold())
+
+
+_KEYS = {field: [column_key(name) for name in names.split(",")] for field, names in _NAMES.items()}
+
+
+def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
+    """Each recognised field's column. The user's choices come before the usual names."""
+    return _find_columns(tuple(names), tuple(chosen.items()))
+
+
+@functools.lru_cache(maxsize=64)
+def _find_columns(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> dict[str, int]:
+    keys = [column_key(name) for name in names]
+    taken = {column_key(name) for _, name in chosen}
+    wanted = {field: [key for key in usual if key not in taken] for field, usual in _KEYS.items()}
+    wanted |= {field: [column_key(name)] for field, name in chosen}
+    found = {field: [keys.index(k) for k in usual if k in keys] for field, usual in wanted.items()}
+    return {field: columns[0] for field, columns in found.items() if columns}
+
+
+def column_fault(names: Sequence[str], chosen: Mapping[str, str]) -> str | None:
+    """Why these columns can't be read as patents, if they can't."""
+    columns = find_columns(names, chosen)
+    missing = [name for field, name in chosen.items() if field not in columns]
+    if not missing and columns.keys() & TEXT_FIELDS:
+        return None
+    present = ", ".join(name[:40] for name in names[:60] if name) or "none"
+    lack = f"column {missing[0]!r}" if missing else "title, abstract or claims column"
+    return f"no {lack}: the columns are {present}. Name one with --column title=NAME"
+
+
+def cell_text(cell: Any) -> str:
+    """A cell as its owner sees it: no `.0` on a number, no midnight on a date."""
+    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
+        return ""
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    if isinstance(cell, datetime.date):
+        return cell.isoformat().removesuffix("T00:00:00")
+    if isinstance(cell, list | tuple):
+        return "; ".join(map(cell_text, cell))
+    return str(cell)
+
+
+def entry_from_cells(
+    names: Sequence[str], cells: Sequence[Any], place: str, ordinal: int, options: ReadOptions
+) -> Entry:
+    columns = find_columns(names, options.columns)
+    fields = {field: cells[column] for field, column in columns.items()}
+    row = tuple(zip(names, cells, strict=True))
+    # Espacenet lists a family's numbers on separate lines.
+    number = cell_text(fields.get("id")).strip().splitlines() or [f"{UNNUMBERED}{ordinal}"]
+    try:
+        if fault := column_fault(names, options.columns):
+            raise CspcError(fault)
+        codes = {kind: _codes(kind, names, columns, fields) for kind in ("ipc", "cpc")}
+        patent = Patent(
+            id=number[0],
+            title=_text(fields, "title"),
+            abstract=_text(fields, "abstract"),
+            claims=_claims(fields),
+            ipc=codes["ipc"],
+            cpc=codes["cpc"],
+            description=_text(fields, "description") if options.descriptions else "",
+            date=_text(fields, "date"),
+        )
+    except CspcError as error:
+        return Entry(place, reason=str(error), id=number[0], row=row, fields=fields)
+    notes = tuple(f"unreadable code: {code}" for code in unreadable_codes(";".join(codes.values())))
+    return Entry(place, patent, notes=notes, row=row, fields=fields)
+
+
+def _text(fields: Mapping[str, Any], field: str) -> str:
+    cell = fields.get(field)
+    parts = cell if isinstance(cell, list) else [cell]
+    if any(isinstance(part, Mapping | list) for part in parts):
+        raise CspcError(f"a field is not text: {field}")
+    text = "\n".join(map(cell_text, parts)).strip()
+    return "" if _PLACEHOLDER.fullmatch(text) else text
+
+
+def _claims(fields: Mapping[str, Any]) -> str | list[Any]:
+    cell = fields.get("claims")
+    if isinstance(cell, str) and cell.startswith(("['", '["', "[{")):
+        cell = list_literal(cell) or cell
+    if isinstance(cell, list):
+        return ["" if claim is None else claim for claim in cell]
+    return _text(fields, "claims")
+
+
+def list_literal(text: str) -> list[Any] | None:
+    """A list that pandas or a JSON writer put into one cell."""
+    for parse in (json.loads, ast.literal_eval):
+        try:
+            value = parse(text)
+        except (ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
+            continue
+        return value if isinstance(value, list) else None
+    return None
+
+
+def _codes(
+    kind: str, names: Sequence[str], columns: Mapping[str, int], fields: Mapping[str, Any]
+) -> str:
+    parts = []
+    for field in (f"main_{kind}", kind):
+        if field in columns:
+            text = cell_text(fields[field])
+            # HUPD drops the slash without padding, so only the subclass can be told for sure.
+            is_hupd = column_key(names[columns[field]]).endswith(("label", "labels"))
+            parts.append(_UNPADDED_CODE.sub(r"\1", text) if is_hupd else text)
+    return ";".join(parts)

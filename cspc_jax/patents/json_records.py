@@ -1,0 +1,76 @@
+"""JSON Lines, streamed; or a JSON document with one patent (as in HUPD) or a list of them."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from cspc_jax.errors import CspcError
+from cspc_jax.patents import limits
+from cspc_jax.patents.entries import Entry, ReadOptions, oversized
+from cspc_jax.patents.fields import entry_from_cells
+from cspc_jax.patents.streams import Stream, read_whole, split_stream, to_text
+
+_SPACE = re.compile(r"\s*")
+_DECODER = json.JSONDecoder(strict=False)  # Pasted text brings raw tabs.
+
+
+def read_json(stream: Stream, options: ReadOptions) -> Iterator[Entry]:
+    chunks = stream.utf8_chunks()
+    head = next(chunks)
+    chunks = itertools.chain([head], chunks)
+    one_per_line = re.match(rb"\s*\{[^\r\n]*(\}\s*($|[\r\n])|[\r\n]\s*\{\")", head)
+    if one_per_line or (".jsonl" in stream.name.lower() and re.match(rb"\s*\{[ \t]*\S", head)):
+        values = _lines(chunks, stream.name)
+    else:
+        values = _documents(to_text(read_whole(chunks, limits.TABLE_BYTES)), stream.name)
+    ordinals = itertools.count(1)
+    for place, value in values:
+        if isinstance(value, dict) and isinstance(value.get("patents"), list):
+            value = value["patents"]
+        if isinstance(value, list):
+            for index, record in enumerate(value, start=1):
+                yield entry_from_json(record, f"{place}, item {index}", next(ordinals), options)
+        else:
+            ordinal = next(ordinals)
+            yield value if isinstance(value, Entry) else entry_from_json(value, place, ordinal, options)
+
+
+def entry_from_json(record: Any, place: str, ordinal: int, options: ReadOptions) -> Entry:
+    if not isinstance(record, dict):
+        return Entry(place, reason="not a JSON object")
+    try:
+        return entry_from_cells(list(record), list(record.values()), place, ordinal, options)
+    except RecursionError as error:
+        return Entry(place, reason=_fault(error))
+
+
+def _lines(chunks: Iterator[bytes], name: str) -> Iterator[tuple[str, Any]]:
+    number = 0
+    for piece in split_stream(chunks, b"\n"):
+        for line in [None] if piece is None else piece.splitlines() or [b""]:
+            number += 1
+            place = f"{name}, line {number}"
+            try:
+                if line is None:
+                    yield place, oversized(place)
+                elif text := line.decode(errors="surrogateescape").strip("\ufeff\x1a \t"):
+                    yield place, _DECODER.decode(text)
+            except (ValueError, RecursionError) as error:
+                yield place, Entry(place, reason=_fault(error))
+
+
+def _documents(text: str, name: str) -> Iterator[tuple[str, Any]]:
+    """Several documents may follow each other, as jq prints them."""
+    position = 0
+    while (space := _SPACE.match(text, position)) and space.end() < len(text):
+        try:
+            value, position = _DECODER.raw_decode(text, space.end())
+        except (ValueError, RecursionError) as error:
+            raise CspcError(_fault(error)) from None
+        yield name, value
+
+
+def _fault(error: Exception) -> str:
+    return "JSON nested too deeply" if isinstance(error, RecursionError) else f"broken JSON: {error}"

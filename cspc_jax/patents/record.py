@@ -1,0 +1,105 @@
+"""The patent record that every reader makes and every model takes."""
+
+import dataclasses
+import hashlib
+import re
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from cspc_jax.errors import CspcError
+from cspc_jax.patents.claims import Claim, PrintedClaim, clean_text, parse_claims
+from cspc_jax.patents.symbols import parse_codes, subclasses_of
+
+UNNUMBERED = "#"  # Starts the id that a reader gives to a patent without one.
+
+
+@dataclasses.dataclass(frozen=True, init=False)
+class Patent:
+    """A patent or a draft.
+
+    `claims` may be given as one pasted text or as a list, and is kept as the live claims.
+    Codes may be given in any spelling, the primary one first.
+    """
+
+    id: str
+    title: str
+    abstract: str
+    claims: tuple[Claim, ...]
+    ipc: tuple[str, ...]
+    cpc: tuple[str, ...]
+    description: str
+    date: str
+    canceled_claims: tuple[Claim, ...] = dataclasses.field(init=False, compare=False, repr=False)
+    empty_claims: tuple[int, ...] = dataclasses.field(init=False, compare=False, repr=False)
+
+    def __init__(
+        self,
+        id: str = "",
+        title: str = "",
+        abstract: str = "",
+        claims: str | Iterable[str | Mapping[str, Any] | Claim | PrintedClaim] = (),
+        ipc: str | Iterable[str] = (),
+        cpc: str | Iterable[str] = (),
+        description: str = "",
+        date: str = "",
+    ):
+        live, canceled, empty = parse_claims(claims)
+        texts = dict(id=id, title=title, abstract=abstract, description=description, date=date)
+        try:
+            "".join([*texts.values(), *(claim.text for claim in live + canceled)]).encode()
+        except UnicodeEncodeError:
+            raise CspcError("text that is not UTF-8; save the file as UTF-8") from None
+        vars(self).update(
+            {name: clean_text(text) for name, text in texts.items()},
+            claims=live,
+            canceled_claims=canceled,
+            empty_claims=empty,
+            ipc=_codes(ipc),
+            cpc=_codes(cpc),
+        )
+
+    @property
+    def subclasses(self) -> tuple[str, ...]:
+        """The IPC subclasses, the primary one first."""
+        return subclasses_of(self.ipc)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `cspc read` prints. `Patent(**patent.to_dict())` equals `patent`."""
+        optional = {"date": self.date, "description": self.description}
+        return {
+            "id": self.id,
+            "title": self.title,
+            "abstract": self.abstract,
+            "ipc": list(self.ipc),
+            "cpc": list(self.cpc),
+            "claims": [
+                {"number": number, "text": text, "parents": list(parents)}
+                for number, text, parents in self.claims
+            ],
+        } | {name: value for name, value in optional.items() if value}
+
+
+def has_text(patent: Patent) -> bool:
+    return bool(patent.title or patent.abstract or patent.claims or patent.description)
+
+
+def summary_of(patent: Patent) -> str:
+    """Title and abstract as one text."""
+    return ". ".join(filter(None, (patent.title, patent.abstract)))
+
+
+def full_text_of(patent: Patent) -> str:
+    return " ".join([summary_of(patent), *(claim.text for claim in patent.claims)]).strip()
+
+
+def identity_of(patent: Patent) -> bytes:
+    """A hash of the number in any spelling, or of the text where there is no number."""
+    if not patent.id or patent.id.startswith(UNNUMBERED):
+        name = full_text_of(patent) + patent.description
+    else:
+        name = re.sub(r"[\s/,]|(?<=[A-Z])-|-(?=[A-Z])", "", patent.id.upper())
+    return hashlib.blake2b(name.encode(), digest_size=12).digest()
+
+
+def _codes(codes: str | Iterable[str]) -> tuple[str, ...]:
+    return tuple(parse_codes(codes if isinstance(codes, str) else ";".join(codes)))

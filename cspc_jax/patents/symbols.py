@@ -1,0 +1,55 @@
+"""IPC and CPC symbols: every spelling in, one spelling out (`A21D 13/00`, or `A21D`)."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_CODE = re.compile(
+    r"""(?<![A-Z0-9])(?P<subclass>[A-HY]\ ?\d\d\ ?[A-Z])(?![A-Z])
+    (?: [\ -]{0,8}(?P<group>\d{1,4})\ {0,3}[/:]\ {0,3}(?P<subgroup>\d{1,6})(?!\d)
+      | (?P<digits>\ {0,4}\d{1,10})(?![\d.]\d) )?""",
+    re.VERBOSE | re.ASCII,
+)
+_REMARK = re.compile(r"\([^()]{0,200}\)")  # "(EP,US)", "(2006.01)"
+_CODE_LIKE = re.compile(r"[A-Z]\d[\w/]*|\b\d[\w/]*/\w+|\b\d\d[A-Z]\w*")
+
+
+def parse_codes(text: str) -> list[str]:
+    """The codes in a cell, in order, whatever separates them."""
+    return list(dict.fromkeys(_spell(match) for match in _CODE.finditer(_plain(text))))
+
+
+def unreadable_codes(text: str) -> list[str]:
+    """What `parse_codes` passed over although it looks meant as a code."""
+    return _CODE_LIKE.findall(_REMARK.sub(" ", _CODE.sub(" ", _plain(text))))
+
+
+def subclasses_of(codes: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(code[:4] for code in codes))
+
+
+def main_group_of(code: str) -> str | None:
+    return code.partition("/")[0] + "/00" if "/" in code else None
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).upper()
+
+
+def _spell(match: re.Match[str]) -> str:
+    subclass, digits = match["subclass"].replace(" ", ""), match["digits"]
+    group, subgroup = match["group"], match["subgroup"]
+    if digits:
+        bare = digits.strip()
+        if len(bare) == 10:  # WIPO: four digits of group, six of subgroup.
+            group, subgroup = bare[:4], bare[4:].rstrip("0")
+        elif len(bare) >= 5:  # The group is padded to three places, with zeros...
+            group, subgroup = bare[:3], bare[3:]
+        elif len(digits) >= 5:  # ...or with spaces.
+            group, subgroup = bare[:-2], bare[-2:]
+        elif len(bare) <= 3:
+            group, subgroup = bare, ""
+        # Four bare digits could be split in two ways, so only the subclass is kept.
+    if not group or not int(group):
+        return subclass
+    return f"{subclass} {int(group)}/{subgroup.ljust(2, '0')}"

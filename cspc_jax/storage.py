@@ -1,0 +1,131 @@
+"""Where things are kept, and how a folder is written whole or not at all."""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from cspc_jax.errors import CspcError, first_line
+
+
+def cache_home() -> Path:
+    """Datasets, text vectors and compiled programs. All of it can be rebuilt."""
+    return Path(os.environ.get("CSPC_CACHE") or "~/.cache/cspc-jax").expanduser()
+
+
+def local_or_hub(name: str | os.PathLike[str], patterns: Sequence[str] | None = None) -> Path:
+    """The folder of that name, or else a copy of the Hugging Face repository of that name."""
+    path = last_good(Path(name).expanduser())
+    if path.is_dir():
+        return path
+    if len(path.parts) > 2 or path.is_absolute() or (path.parent != Path() and path.parent.exists()):
+        raise CspcError(f"There is no folder {name}. Check the path.")
+    import huggingface_hub
+
+    try:
+        return Path(
+            huggingface_hub.snapshot_download(str(name), allow_patterns=patterns and list(patterns))
+        )
+    except Exception as error:  # The client raises its own errors and its HTTP library's.
+        raise CspcError(
+            f"{name} is not a folder here, and the model hub did not supply it "
+            f"({first_line(error)}). Check the name and the connection, or give a folder."
+        ) from error
+
+
+@contextlib.contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Hold a folder for this process. The lock dies with the process, so it is never stale."""
+    import filelock  # Slow to import, and `cspc --help` passes through here.
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = filelock.FileLock(folder / ".lock", blocking=False)
+    try:
+        lock.acquire()
+    except filelock.Timeout:
+        raise CspcError(
+            f"Another run is using {folder}. Wait for it, or choose another folder."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextlib.contextmanager
+def replacing_file(path: Path) -> Iterator[Path]:
+    """Yield a scratch name that becomes `path` once the block has succeeded."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def replacing_folder(folder: Path) -> Iterator[Path]:
+    """Yield an empty scratch folder that becomes `folder` once the block has succeeded."""
+    scratch, previous = folder.with_name(f".{folder.name}.partial"), _previous(folder)
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        if folder.exists():
+            shutil.rmtree(previous, ignore_errors=True)
+            folder.rename(previous)
+        scratch.rename(folder)
+        shutil.rmtree(previous, ignore_errors=True)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def last_good(folder: Path) -> Path:
+    """`folder`, or its predecessor if a kill fell between the two renames that replace it."""
+    return _previous(folder) if not folder.exists() and _previous(folder).exists() else folder
+
+
+def _previous(folder: Path) -> Path:
+    return folder.parent / f".{folder.name}.previous"
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def write_json(path: Path, content: Any) -> None:
+    with replacing_file(path) as scratch:
+        scratch.write_text(json.dumps(content, indent=1), encoding="utf-8")
+
+
+def read_manifest(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
+    """The JSON file that describes a stored thing, once its format version is known to be ours."""
+    if not path.exists():
+        raise CspcError(f"{path.parent} is not a {kind}: it has no {path.name}. Check the path.")
+    with refusing_damage(path.parent, kind):
+        manifest = json.loads(path.read_bytes())
+        if manifest["format_version"] > newest_version:
+            raise CspcError(
+                f"The {kind} in {path.parent} has format {manifest['format_version']}, and this "
+                f"release reads up to {newest_version}. Upgrade cspc-jax."
+            )
+    return manifest
+
+
+@contextlib.contextmanager
+def refusing_damage(folder: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except CspcError:
+        raise
+    except Exception as error:  # Each file's library has its own way to fail.
+        raise CspcError(
+            f"The {kind} in {folder} is damaged or incomplete ({first_line(error)}). "
+            "Copy it again, or make it anew."
+        ) from error

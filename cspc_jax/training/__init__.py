@@ -1,0 +1,1 @@
+"""The pmap step, the loop, checkpoints and export."""

@@ -1,0 +1,124 @@
+"""What a config asks to train on: the dataset, the labels, and where their vectors start."""
+
+import dataclasses
+import functools
+import importlib.resources
+import logging
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import Float
+from ml_collections import ConfigDict
+
+from cspc_jax.data.builder import ExampleSpec, open_maker
+from cspc_jax.data.dataset import Dataset, Split, prepare_dataset
+from cspc_jax.data.examples import ExampleMaker
+from cspc_jax.data.hub import EncoderSpec
+from cspc_jax.errors import CspcError
+from cspc_jax.labels.aggregation import Parents, label_tree
+from cspc_jax.labels.scheme import Scheme
+from cspc_jax.labels.titles import TitleList, read_title_list
+from cspc_jax.patents.entries import ReadOptions, parse_columns
+from cspc_jax.patents.splits import find_sources
+from cspc_jax.storage import cache_home
+
+SAMPLE = Path(str(importlib.resources.files("cspc_jax"))) / "sample"
+_TITLES_PER_DESCRIPTION = 8
+
+_log = logging.getLogger(__name__)
+
+
+def example_spec(config: ConfigDict) -> ExampleSpec:
+    data, chosen = config.data, config.encoder
+    encoder = EncoderSpec(chosen.name, data.max_tokens, chosen.pooling, chosen.prefix, chosen.precision)
+    selector = EncoderSpec(data.selector, data.max_tokens) if data.selector else encoder
+    return ExampleSpec(encoder, selector, data.max_claims, data.selection, chosen.frozen)
+
+
+def dataset_of(config: ConfigDict) -> Dataset:
+    data = config.data
+    source = data.source or str(SAMPLE / "patents")
+    find_sources(source)  # A wrong path should not wait for the encoder's download.
+    dataset = prepare_dataset(
+        source,
+        example_spec(config),
+        Path(data.dir).expanduser() if data.dir else cache_home() / "datasets",
+        ReadOptions(parse_columns(filter(None, data.columns.split(",")))),
+        data.workers,
+        data.beam,
+    )
+    sizes = ", ".join(f"{name} {len(split)}" for name, split in dataset.splits.items())
+    _log.info("%s\nDataset: %s (%s)", dataset.account, dataset.folder, sizes)
+    return dataset
+
+
+@dataclasses.dataclass(frozen=True)
+class Inputs:
+    config: ConfigDict
+    dataset: Dataset
+    maker: ExampleMaker
+    scheme: Scheme
+
+    @classmethod
+    def of(cls, config: ConfigDict) -> "Inputs":
+        titles = _title_list(config)
+        dataset = dataset_of(config)
+        train = dataset.splits["train"]
+        scheme = (
+            Scheme.from_title_list(titles)
+            if titles
+            else Scheme.from_symbols(symbol for symbols in train.subclasses for symbol in symbols)
+        )
+        inputs = cls(config, dataset, open_maker(example_spec(config)), scheme)
+        inputs._check()
+        return inputs
+
+    @property
+    def train(self) -> Split:
+        return self.dataset.splits["train"]
+
+    @functools.cached_property
+    def train_labels(self) -> list[list[str]]:
+        known = self.scheme.columns
+        return [[s for s in symbols if s in known] for symbols in self.train.subclasses]
+
+    @functools.cached_property
+    def parents(self) -> Parents:
+        return label_tree(self.scheme, self.config.model.tree, self.config.model.tree_height)
+
+    def node_vectors(self) -> Float[np.ndarray, "N D"]:
+        """Each node's embedded description. One without takes the mean of its subclasses."""
+        nodes, labels = self.scheme.nodes, self.scheme.subclasses
+        texts = [self._description(symbol) for symbol in nodes]
+        vectors = self.maker.encoder.embed(texts)
+        for place, symbol in enumerate(nodes):
+            if not texts[place]:
+                below = [column for column, label in enumerate(labels) if label.startswith(symbol)]
+                vectors[place] = vectors[below].mean(0)
+        return vectors
+
+    def _description(self, symbol: str) -> str:
+        title = self.scheme.titles.get(symbol, "").capitalize()
+        if title or symbol not in self.scheme.columns:
+            return title
+        patents = [index for index, labels in enumerate(self.train_labels) if symbol in labels]
+        patents.sort(key=lambda index: self.train_labels[index].index(symbol))
+        texts = [self.train[index].texts for index in patents[:_TITLES_PER_DESCRIPTION]]
+        return "; ".join(next(filter(None, each), "")[:200] for each in texts) or symbol
+
+    def _check(self) -> None:
+        truths = [symbols for split in self.dataset.splits.values() for symbols in split.subclasses]
+        for complaint in self.scheme.complaints_about(truths):
+            _log.warning("%s", complaint)
+        if unlabelled := self.train_labels.count([]):
+            _log.warning("%d training patents have no code in the scheme: unused.", unlabelled)
+        if not any(self.train_labels):
+            raise CspcError("No training patent has a code in the scheme. Check data.titles.")
+        width, heads = self.maker.encoder.width, self.config.model.gat_heads
+        if width % heads:
+            raise CspcError(f"model.gat_heads must divide the encoder's width, {width}.")
+
+
+def _title_list(config: ConfigDict) -> TitleList | None:
+    path = config.data.titles or (not config.data.source and SAMPLE / "titles.txt")
+    return read_title_list(path) if path and path != "none" else None

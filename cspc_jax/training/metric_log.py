@@ -1,0 +1,34 @@
+"""Figures during training, for TensorBoard and as JSON Lines."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import jax
+from tensorboardX import SummaryWriter
+
+from cspc_jax.storage import replacing_file
+
+
+class MetricLog:
+    """Only the first host writes. What a killed run logged after its checkpoint is dropped."""
+
+    def __init__(self, workdir: Path, resumed_step: int):
+        self._path, self._board = workdir / "metrics.jsonl", None
+        if jax.process_index() == 0:
+            lines = self._path.read_text().splitlines(keepends=True) if self._path.exists() else []
+            kept = [x for x in lines if x.endswith("\n") and json.loads(x)["step"] <= resumed_step]
+            with replacing_file(self._path) as scratch:
+                scratch.write_text("".join(kept))
+            self._board = SummaryWriter(str(workdir / "tensorboard"), purge_step=resumed_step + 1)
+
+    def write(self, step: int, figures: Mapping[str, float]) -> None:
+        if self._board:
+            with self._path.open("a") as file:
+                print(json.dumps({"step": step, **figures}), file=file)
+            for name, value in figures.items():
+                self._board.add_scalar(name, value, step)
+
+    def close(self) -> None:
+        if self._board:
+            self._board.close()

@@ -1,0 +1,55 @@
+"""What the trainer optimises: the encoder, unless it is frozen, and the network on top of it."""
+
+import jax.numpy as jnp
+import numpy as np
+from flax import nnx
+from jaxtyping import Array, Float, Int, PRNGKeyArray
+from ml_collections import ConfigDict
+
+from cspc_jax.data.feed import Batch
+from cspc_jax.models.bert import Bert, PackedTokens
+from cspc_jax.models.losses import focal_dice, spread_softmax
+from cspc_jax.models.network import Network, NetworkConfig, Outputs
+from cspc_jax.models.operations import split_key
+from cspc_jax.training.inputs import Inputs
+
+
+class Model(nnx.Module):
+    def __init__(self, encoder: Bert, network: Network, config: ConfigDict):
+        self.encoder = None if config.encoder.frozen else nnx.clone(encoder)
+        self.network = network
+        self.dropout, self.remat = config.encoder.dropout, config.encoder.remat
+        self.loss_name = config.loss.name
+        self.focal = config.loss.focal_alpha, config.loss.focal_gamma
+
+    @classmethod
+    def initial(cls, inputs: Inputs) -> "Model":
+        network = Network(
+            NetworkConfig(**inputs.config.model),
+            jnp.asarray(inputs.node_vectors()),
+            len(inputs.scheme.subclasses),
+            inputs.parents,
+            rngs=nnx.Rngs(inputs.config.train.seed),
+        )
+        return cls(inputs.maker.encoder.bert, network, inputs.config)
+
+    def __call__(self, batch: Batch, key: PRNGKeyArray | None = None) -> Outputs:
+        encoder_key, network_key = split_key(key, 2)
+        texts = batch.texts
+        if self.encoder is not None and isinstance(texts, PackedTokens):
+            count = batch.graphs.text_count
+            texts = self.encoder(texts, count, encoder_key, self.dropout, self.remat)
+        return self.network(jnp.asarray(texts), batch.graphs, network_key)
+
+    def infer(
+        self, batch: Batch
+    ) -> tuple[Int[np.ndarray, " B"], Float[Array, "B C"], Float[Array, "B D"]]:
+        outputs = self(batch)
+        return batch.indices, outputs.logits[0], outputs.patents
+
+    def loss(self, batch: Batch, key: PRNGKeyArray) -> Float[Array, ""]:
+        """This share's part of the step's loss. The weights of a whole step make it a mean."""
+        logits, targets = self(batch, key).logits, jnp.asarray(batch.targets)
+        if self.loss_name == "softmax":
+            return spread_softmax(logits, targets) @ batch.weights
+        return focal_dice(logits, targets, *self.focal) @ batch.weights

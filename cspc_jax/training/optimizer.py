@@ -1,0 +1,41 @@
+"""AdamW with a learning rate each for the encoder, the classification head and the rest."""
+
+from typing import Any
+
+import jax
+import optax
+from ml_collections import ConfigDict
+
+
+def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransformation:
+    warmup = settings.warmup * steps
+
+    def adamw(peak: float) -> optax.GradientTransformation:
+        def schedule(step: Any) -> Any:
+            rise = jax.numpy.minimum(1, (step + 1) / (warmup + 1))
+            fall = (steps - step) / (steps - warmup) if settings.schedule == "linear" else 1
+            return peak * jax.numpy.minimum(rise, fall)
+
+        return optax.adamw(schedule, weight_decay=settings.weight_decay, mask=_matrices)
+
+    rates = {
+        "encoder": settings.encoder_learning_rate,
+        "classifier": settings.head_learning_rate,
+        "rest": settings.learning_rate,
+    }
+    return optax.chain(
+        optax.clip_by_global_norm(settings.clip_norm) if settings.clip_norm else optax.identity(),
+        optax.partition({group: adamw(rate) for group, rate in rates.items()}, _groups),
+    )
+
+
+def _matrices(parameters: Any) -> Any:
+    return jax.tree.map(lambda parameter: parameter.ndim > 1, parameters)
+
+
+def _groups(parameters: Any) -> Any:
+    def group(path: Any, _: Any) -> str:
+        names = jax.tree_util.keystr(path, simple=True, separator=" ").split()
+        return next((name for name in names if name in ("encoder", "classifier")), "rest")
+
+    return jax.tree.map_with_path(group, parameters)

@@ -1,0 +1,100 @@
+"""Finding a config, overriding its keys, and checking it before any work is done."""
+
+import difflib
+import importlib.resources
+import inspect
+import math
+import runpy
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ml_collections import ConfigDict
+
+from cspc_jax.errors import CspcError
+
+_CHOICES = {
+    "data.selection": ("similarity", "first"),
+    "encoder.pooling": ("auto", "mean", "cls"),
+    "encoder.precision": ("auto", "float32", "bfloat16"),
+    "model.claims": ("graphs", "mean", "none"),
+    "model.head": ("tree", "linear", "labels"),
+    "model.tree": ("coding", "ipc"),
+    "model.aggregation": ("SUM", "AVG", "ALL"),
+    "loss.name": ("focal_dice", "softmax"),
+    "train.schedule": ("linear", "constant"),
+}
+_AT_LEAST_ONE = """model.gat_layers model.gat_heads model.tree_height train.epochs train.batch_size
+    train.accumulation train.log_every train.checkpoint_every""".split()
+_BELOW_ONE = ("encoder.dropout", "model.dropout", "train.warmup")
+_AT_MOST_ONE = ("train.label_sampling", "loss.focal_alpha")
+_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def find_config(name: str, folder: str = "") -> Path:
+    """A file, or a config that ships with the package."""
+    if Path(name).is_file():
+        return Path(name)
+    bundled = Path(str(importlib.resources.files("cspc_jax.configs")), folder)
+    path = bundled / f"{Path(name).stem}.py"
+    if path.is_file() and Path(name).parent in (Path(), Path("configs", folder)):
+        return path
+    names = ", ".join(sorted(file.stem for file in bundled.glob("[a-z]*.py")))
+    raise CspcError(f"There is no config {name}. Give a file, or one of: {names}.")
+
+
+def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> ConfigDict:
+    """`name` is FILE or FILE:PRESET."""
+    file, _, preset = (name, "", "") if Path(name).is_file() else name.rpartition(":")
+    file, preset = (file, preset) if file else (name, "")
+    get_config = runpy.run_path(str(find_config(file))).get("get_config")
+    if get_config is None or (preset and not inspect.signature(get_config).parameters):
+        raise CspcError(f"{file} must define get_config({'preset' if preset else ''}).")
+    config = get_config(preset) if preset else get_config()
+    known = flatten(config)
+    for key, value in (overrides or {}).items():
+        if key not in known:
+            guess = difflib.get_close_matches(key, known, 1)
+            remedy = f"Did you mean {guess[0]}?" if guess else "See docs/configuration.md."
+            raise CspcError(f"The config has no key {key}. {remedy}")
+        config.update_from_flattened_dict({key: _as_type(key, value, type(known[key]))})
+    check_config(config)
+    return config
+
+
+def apply_preset(
+    config: ConfigDict, presets: Mapping[str, Mapping[str, Any]], preset: str
+) -> ConfigDict:
+    if preset:
+        if preset not in presets:
+            raise CspcError(f"{config.name} has no preset :{preset}. It has :{', :'.join(presets)}.")
+        config.update_from_flattened_dict({"name": f"{config.name}-{preset}", **presets[preset]})
+    return config
+
+
+def flatten(config: ConfigDict | Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat = {}
+    for key, value in config.items():
+        is_section = isinstance(value, ConfigDict | Mapping)
+        flat |= flatten(value, f"{prefix}{key}.") if is_section else {prefix + key: value}
+    return flat
+
+
+def check_config(config: ConfigDict) -> None:
+    for key, value in flatten(config).items():
+        if key in _CHOICES and value not in _CHOICES[key]:
+            raise CspcError(f"{key} is {value!r}. Choose from {', '.join(_CHOICES[key])}.")
+        if isinstance(value, int | float):
+            least = 1 if key in _AT_LEAST_ONE else 0
+            if not least <= value < math.inf:
+                raise CspcError(f"{key} is {value}. It must be a number of at least {least}.")
+            if (key in _BELOW_ONE and value >= 1) or (key in _AT_MOST_ONE and value > 1):
+                raise CspcError(f"{key} is {value}. It is a share, so it must be under 1.")
+
+
+def _as_type(key: str, value: Any, kind: type) -> Any:
+    try:
+        return _BOOLEANS[str(value).lower()] if kind is bool else kind(str(value))
+    except (KeyError, ValueError):
+        wanted = {bool: "true or false", int: "a whole number"}.get(kind, "a number")
+        raise CspcError(f"{key} takes {wanted}, not {value!r}.") from None
