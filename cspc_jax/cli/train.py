@@ -1,7 +1,9 @@
-"""`cspc train` and `cspc dataset`."""
+"""`cspc train`, `cspc dataset` and `cspc sweep`."""
 
 import argparse
+import os
 import re
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,8 +15,24 @@ _OVERRIDES = "Set any config key with --config.SECTION.KEY=VALUE; docs/configura
 def add_commands(commands: argparse._SubParsersAction) -> None:
     train = _add(commands, "train", "train a classifier and export it")
     train.add_argument("--workdir", type=Path, help="default: runs/CONFIG-SOURCE")
+    train.add_argument(
+        "--distributed",
+        nargs="?",
+        const="",
+        metavar="HOST:PORT,PROCESSES,INDEX",
+        help="join other hosts; without a value, Slurm's or MPI's settings are used",
+    )
     train.set_defaults(run=_train)
     _add(commands, "dataset", "build a config's TFDS dataset alone").set_defaults(run=_dataset)
+    sweep = _add(commands, "sweep", "train a grid of configs, one trial per device", "ablations")
+    sweep.add_argument("--workdir", type=Path, help="default: runs/SWEEP")
+    sweep.add_argument("--slots", type=int, help="trials at once (default: one per GPU, or 1)")
+    sweep.add_argument("--split", choices=("validation", "test"), default="validation")
+    sweep.add_argument(
+        "--slurm", nargs="?", const="", metavar="OPTIONS", help="submit an array with sbatch"
+    )
+    sweep.add_argument("--trial", type=int, help=argparse.SUPPRESS)  # One task of that array.
+    sweep.set_defaults(run=_sweep)
 
 
 def _add(
@@ -47,12 +65,30 @@ def _train(arguments: argparse.Namespace) -> None:
     config = load_config(arguments.config, parse_overrides(arguments.overrides))
     source = re.match(r"[\w-]*", Path(config.data.source).name or "sample")
     workdir = arguments.workdir or Path("runs", f"{config.name}-{source and source[0]}".strip("-"))
+    if arguments.distributed is not None:
+        _join_hosts(arguments.distributed)
 
     from cspc_jax.evaluation.tables import figures_table
     from cspc_jax.training.run import train_and_export
 
     if (figures := train_and_export(config, workdir.expanduser())) is not None:
         print(f"{figures_table(figures)}\n\nModel: {workdir / 'model'}")
+
+
+def _join_hosts(cluster: str) -> None:
+    import jax
+
+    try:
+        if cluster:
+            address, processes, index = cluster.split(",")
+            jax.distributed.initialize(address, int(processes), int(index))
+        else:
+            jax.distributed.initialize()
+    except ValueError as error:
+        raise CspcError(
+            f"Can't join the other hosts ({error}). Start under srun or mpirun, "
+            "or give --distributed=HOST:PORT,PROCESSES,INDEX."
+        ) from None
 
 
 def _dataset(arguments: argparse.Namespace) -> None:
@@ -63,3 +99,22 @@ def _dataset(arguments: argparse.Namespace) -> None:
     from cspc_jax.training.inputs import dataset_of
 
     print(dataset_of(config).folder)
+
+
+def _sweep(arguments: argparse.Namespace) -> int:
+    from cspc_jax.training import sweep
+
+    workdir = arguments.workdir or Path("runs", Path(arguments.config).stem)
+    trials = sweep.load_trials(arguments.config, workdir, parse_overrides(arguments.overrides))
+    if arguments.trial is not None:
+        command = [sys.executable, "-m", "cspc_jax", "train", *trials[arguments.trial].flags()]
+        os.execv(sys.executable, command)  # So that Slurm's SIGTERM reaches the trainer.
+    if arguments.slurm is None:
+        sweep.run_trials(trials, sweep.find_slots(arguments.slots))
+    else:
+        flags = [f"--config={arguments.config}", f"--workdir={workdir}", *arguments.overrides]
+        sweep.submit_array(trials, workdir, flags, arguments.slurm)
+    table = sweep.results_table(trials, arguments.split)
+    (workdir / "results.md").write_text(table + "\n", encoding="utf-8")
+    print(table)
+    return int(arguments.slurm is None and any(trial.figures() is None for trial in trials))

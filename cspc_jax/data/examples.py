@@ -9,6 +9,7 @@ from jaxtyping import Float
 from cspc_jax.data.claim_graph import ClaimEdges, reconstruct_edges
 from cspc_jax.data.packing import Tokens
 from cspc_jax.data.text_encoder import TextEncoder
+from cspc_jax.models.bert import Bert
 from cspc_jax.patents.claims import Claim
 from cspc_jax.patents.record import Patent, summary_of
 
@@ -56,6 +57,12 @@ class ExampleMaker:
             dataclasses.replace(example, vectors=np.stack([known[t] for t in example.texts]))
             for example in examples
         ]
+
+    def with_encoder(self, bert: Bert) -> "ExampleMaker":
+        """The same, reading with fine-tuned weights. Claims are still selected as before."""
+        frozen = self.encoder
+        tuned = TextEncoder(bert, frozen.tokenizer, frozen.max_tokens, frozen.prefix)
+        return dataclasses.replace(self, encoder=tuned)
 
     def candidates(self, patent: Patent) -> Sequence[Claim]:
         if self.selection == "similarity":

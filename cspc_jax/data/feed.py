@@ -50,9 +50,9 @@ class Feed:
         supervision: Supervision | None = None,
     ):
         self._example_at, self._layout, self._supervision = example_at, layout, supervision
-        costs = cost_of(sizes)
-        self._steps = [deal(s, costs, jax.device_count() * layout.accumulation) for s in steps]
-        shares = [share for step in self._steps for share in step]
+        self.steps, costs = steps, cost_of(sizes)
+        self._shares = [deal(s, costs, jax.device_count() * layout.accumulation) for s in steps]
+        shares = [share for step in self._shares for share in step]
         graphs = np.max([sizes.graphs[share].sum(0) for share in shares], axis=0).tolist()
         self.capacity = Capacity(max(map(len, shares)), *graphs)
         if layout.row_length:
@@ -62,12 +62,12 @@ class Feed:
         self.tokens = sum(int(costs[share].sum()) for share in shares)
 
     def __len__(self) -> int:
-        return len(self._steps)
+        return len(self._shares)
 
     @property
     def token_fill(self) -> float:
         room = self.capacity.rows * self.capacity.row_length
-        return self.tokens / (room * len(self) * len(self._steps[0]))
+        return self.tokens / (room * len(self) * len(self._shares[0]))
 
     def batches(self, start: int = 0) -> Iterator[Batch]:
         steps = grain.MapDataset.range(start, len(self)).map(self._step)
@@ -77,7 +77,7 @@ class Feed:
         shape = jax.local_device_count(), self._layout.accumulation
         count = shape[0] * shape[1]
         first = jax.process_index() * count
-        shares = [self._share(indices) for indices in self._steps[step][first : first + count]]
+        shares = [self._share(indices) for indices in self._shares[step][first : first + count]]
         return jax.tree.map(lambda *xs: np.stack(xs).reshape(*shape, *xs[0].shape), *shares)
 
     def _share(self, indices: Indices) -> Batch:

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Mapping, Sequence
 
-_NAMES = {
+NAMES = {
     "patents": "Patents",
     "p_at_1": "P@1",
     "primary_in_top_3": "Primary in top 3",
@@ -29,7 +29,7 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> s
 def figures_table(columns: Mapping[str, Mapping[str, float]]) -> str:
     rows = [
         [name, *(figures.get(key, "") for figures in columns.values())]
-        for key, name in _NAMES.items()
+        for key, name in NAMES.items()
         if any(key in figures for figures in columns.values())
     ]
     return markdown_table(["", *columns], rows)

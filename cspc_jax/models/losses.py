@@ -14,7 +14,7 @@ def focal_dice(
     Equation 17 as printed has no term for negative labels; this is the usual two-sided form.
     """
     truth = jnp.broadcast_to(targets > 0, logits.shape).astype(logits.dtype)
-    focal = optax.sigmoid_focal_loss(logits, truth, alpha, gamma).sum(-1)
+    focal = optax.sigmoid_focal_loss(logits, truth, alpha=alpha, gamma=gamma).sum(-1)
     scores = jax.nn.sigmoid(logits)
     dice = 1 - 2 * (scores * truth).sum(-1) / (scores.sum(-1) + truth.sum(-1) + 1e-9)
     losses = focal + dice

@@ -56,11 +56,7 @@ def assemble(inputs: Inputs, model: Model, evidence: dict[str, Evidence]) -> Tra
         },
         "libraries": {name: importlib.metadata.version(name) for name in _LIBRARIES},
     }
-    maker = inputs.maker
-    if model.encoder is not None:
-        frozen = maker.encoder
-        tuned = TextEncoder(model.encoder, frozen.tokenizer, frozen.max_tokens, frozen.prefix)
-        maker = dataclasses.replace(maker, encoder=tuned)
+    maker = inputs.maker if model.encoder is None else inputs.maker.with_encoder(model.encoder)
     return TrainedModel(maker, model.network, inputs.scheme, inputs.parents, blend, rule, about)
 
 

@@ -1,7 +1,6 @@
 """A whole run, from a config to an exported model."""
 
 import contextlib
-import json
 import logging
 import re
 from pathlib import Path
@@ -13,7 +12,8 @@ from ml_collections import ConfigDict
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.evaluation.metrics import ranking_figures
-from cspc_jax.storage import exclusive, write_json
+from cspc_jax.storage import exclusive
+from cspc_jax.training.results import RESULTS, finished_figures, write_results
 from cspc_jax.training.checkpoints import claim_workdir
 from cspc_jax.training.export import assemble, gather_evidence
 from cspc_jax.training.inputs import Inputs
@@ -24,7 +24,6 @@ from cspc_jax.training.plan import evaluation_feed, training_feed
 from cspc_jax.training.settings import flatten
 from cspc_jax.training.trainer import Trainer
 
-RESULTS = "results.json"
 # A resumed run may change these. Files and encoders are compared by content instead.
 _FREE_KEYS = re.compile(
     r"name|blend\..*|data\.(source|titles|group_titles|dir|workers|beam|selector)"
@@ -53,7 +52,7 @@ def _run(config: ConfigDict, workdir: Path) -> dict[str, Any] | None:
     inputs = Inputs.of(config)
     splits = inputs.dataset.splits
     claim_workdir(workdir, _identity(inputs), config.to_dict())
-    finished = finished_results(workdir, config)
+    finished = finished_figures(workdir, config)
     if finished is not None and (workdir / "model").is_dir():
         _log.info("This run is complete.")
         return finished
@@ -84,13 +83,8 @@ def _run(config: ConfigDict, workdir: Path) -> dict[str, Any] | None:
     model = assemble(inputs, trainer.model(), evidence)
     (workdir / RESULTS).unlink(missing_ok=True)
     model.save(workdir / "model")
-    write_json(workdir / RESULTS, {"figures": model.about["figures"], "config": config.to_dict()})
+    write_results(workdir, config, model.about["figures"])
     return model.about["figures"]
-
-
-def finished_results(workdir: Path, config: ConfigDict) -> dict[str, Any] | None:
-    results = json.loads((workdir / RESULTS).read_bytes()) if (workdir / RESULTS).exists() else {}
-    return results["figures"] if results.get("config") == config.to_dict() else None
 
 
 def _identity(inputs: Inputs) -> dict[str, Any]:

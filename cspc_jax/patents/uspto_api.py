@@ -1,0 +1,154 @@
+"""Weekly full-text files from the USPTO's Open Data Portal."""
+
+import contextlib
+import datetime
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import httpx
+
+from cspc_jax.errors import CspcError, first_line
+from cspc_jax.patents import transfer
+from cspc_jax.storage import exclusive
+
+API_URL = "https://api.uspto.gov/api/v1"
+KEY_VARIABLE = "USPTO_API_KEY"
+PRODUCTS = {"applications": "APPXML", "grants": "PTGRXML"}
+
+_WEEK = re.compile(r"(ip[ag]\d{6})(?:_r(\d+))?\.zip")  # Neither DTDs nor the files before 2005.
+_QUOTA = re.compile(r"year|annual|quota|times", re.IGNORECASE)
+_PAGE = 500
+
+_log = logging.getLogger(__name__)
+
+
+class KeyRefused(CspcError):
+    pass
+
+
+class Week(NamedTuple):
+    stem: str
+    issue: int
+    name: str
+    size: int
+    url: str
+
+
+class Portal:
+    """Calls are made one at a time, as the portal demands of each key."""
+
+    def __init__(self, client: httpx.Client, key: str, url: str = API_URL):
+        if not re.fullmatch(r"[!-~]+", key):
+            raise CspcError(f"Set {KEY_VARIABLE} to your key, which data.uspto.gov issues.")
+        self._client, self._key, self._url = client, key, url.rstrip("/")
+
+    def download(
+        self, product: str, first: datetime.date, last: datetime.date, folder: Path
+    ) -> None:
+        weeks, faults = self.weeks(product, first, last), []
+        if not weeks:
+            raise CspcError(f"The USPTO lists no {product} in XML v4.x from {first} to {last}.")
+        with exclusive(folder):
+            for week in weeks:
+                try:
+                    self._fetch(week, folder / week.name)
+                except KeyRefused:
+                    raise
+                except (CspcError, httpx.HTTPError) as error:
+                    faults.append(week.name)
+                    _log.warning("%s", error if isinstance(error, CspcError) else f"{week.name}: {error}")
+                    continue
+                for older in set(folder.glob(f"{week.stem}*.zip")) - {folder / week.name}:
+                    older.replace(f"{older}.superseded")
+        _log.info("%d of %d weeks are in %s.", len(weeks) - len(faults), len(weeks), folder)
+        if faults:
+            raise CspcError(f"Not downloaded: {', '.join(faults)}. The same command resumes.")
+
+    def weeks(self, product: str, first: datetime.date, last: datetime.date) -> list[Week]:
+        """The newest issue of each week."""
+        weeks = [
+            Week(match[1], int(match[2] or 0), match[0], file["fileSize"], file["fileDownloadURI"])
+            for file in self._files(product, first, last)
+            if (match := _WEEK.fullmatch(file["fileName"]))
+            and str(first) <= file["fileDataFromDate"][:10] <= str(last)
+        ]
+        return list({week.stem: week for week in sorted(weeks)}.values())
+
+    def _files(
+        self, product: str, first: datetime.date, last: datetime.date
+    ) -> Iterator[dict[str, Any]]:
+        """The announced total and the page size can't be trusted, so ask until nothing is new."""
+        seen: set[str] = set()
+        offset = 0
+        while True:
+            query = {"fileDataFromDate": first, "fileDataToDate": last, "includeFiles": "true"}
+            page = self._page(product, query | {"offset": offset, "limit": _PAGE})
+            if not (new := [file for file in page if file["fileName"] not in seen]):
+                return
+            seen.update(file["fileName"] for file in new)
+            offset += len(page)
+            yield from new
+
+    def _page(self, product: str, query: dict[str, Any]) -> list[dict[str, Any]]:
+        url = f"{self._url}/datasets/products/{PRODUCTS[product]}"
+        for attempt in range(1, transfer.ATTEMPTS + 1):
+            response = None
+            try:
+                response = self._client.get(url, params=query, headers=self._credentials(url))
+                _check_key(response)
+                if response.status_code == 404:
+                    return []
+                bags = response.raise_for_status().json()["bulkDataProductBag"]
+                return bags[0].get("productFileBag", {}).get("fileDataBag", []) if bags else []
+            except (httpx.HTTPError, ValueError, KeyError) as error:
+                if attempt == transfer.ATTEMPTS or (response and not transfer.is_passing(response)):
+                    raise CspcError(
+                        f"The USPTO did not list its files ({first_line(error)}). "
+                        "Check the connection, and try again later."
+                    ) from None
+                transfer.pause(response)
+        return []
+
+    def _fetch(self, week: Week, target: Path) -> None:
+        """Each call for a file counts against its 20 a year; using the signed address does not."""
+        if target.exists() and target.stat().st_size == week.size:
+            return
+        address = target.with_name(f".{target.name}.address")
+        if address.exists() and (signed := address.read_text()):
+            with contextlib.suppress(transfer.Refused):  # It has expired.
+                transfer.fetch_zip(self._client, signed, target, week.size)
+                address.unlink()
+                return
+        if signed := self._ask_for(week, target):
+            address.write_text(signed)
+            transfer.fetch_zip(self._client, signed, target, week.size)
+        address.unlink(missing_ok=True)
+
+    def _ask_for(self, week: Week, target: Path) -> str:
+        """The signed address; or nothing, where the file came at once."""
+        headers = self._credentials(week.url) | transfer.range_header(target)
+        for may_wait in (True, False):
+            with self._client.stream("GET", week.url, headers=headers) as response:
+                _check_key(response)
+                if response.has_redirect_location:
+                    return str(response.url.join(response.headers["Location"]))
+                if response.status_code != 429:
+                    transfer.receive_zip(response, target, week.size)
+                    return ""
+                if not may_wait or _QUOTA.search(response.read().decode(errors="replace")):
+                    break
+            transfer.pause(response)
+        raise CspcError(f"{week.name}: refused with 429. A key may fetch a file 20 times a year")
+
+    def _credentials(self, url: str) -> dict[str, str]:
+        ours, theirs = httpx.URL(self._url), httpx.URL(url)
+        is_portal = (ours.scheme, ours.netloc) == (theirs.scheme, theirs.netloc)
+        return {"X-API-KEY": self._key} if is_portal else {}
+
+
+def _check_key(response: httpx.Response) -> None:
+    if response.status_code in (401, 403):
+        raise KeyRefused(f"The USPTO refused the key (HTTP {response.status_code}). Check {KEY_VARIABLE}.")

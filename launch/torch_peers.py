@@ -1,0 +1,142 @@
+"""The PyTorch peers of `benchmark.py`: the encoder and a linear head, without GATs or tree.
+
+python launch/torch_peers.py padded|unpadded WORKLOAD.json predict|BATCH_SIZE
+"""
+
+import itertools
+import json
+import resource
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+from torch.nn import functional
+
+Patents = list[list[list[int]]]  # Patent, text, token.
+
+LABELS = 656
+DROPOUT = 0.1  # As in ours, there is none on attention weights.
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
+
+class Padded(nn.Module):
+    """Hugging Face's BERT on every patent's full block of texts by tokens."""
+
+    def __init__(self, workload: dict[str, Any]):
+        import transformers
+
+        super().__init__()
+        shape, self.block = workload["encoder"], workload["padded_shape"]
+        config = transformers.BertConfig(
+            vocab_size=shape["vocabulary"],
+            hidden_size=shape["width"],
+            num_hidden_layers=shape["layers"],
+            num_attention_heads=shape["heads"],
+            intermediate_size=shape["mlp_width"],
+            attention_probs_dropout_prob=0.0,
+        )
+        self.bert = transformers.BertModel(config, add_pooling_layer=False)
+
+    def forward(self, patents: Patents) -> Float[Tensor, "B D"]:
+        ids = torch.zeros(len(patents), *self.block, dtype=torch.long)
+        for row, patent in zip(ids, patents, strict=True):
+            for slot, text in zip(row, patent, strict=False):
+                slot[: len(text)] = torch.tensor(text)
+        ids = ids.to(DEVICE).flatten(0, 1)
+        states = self.bert(ids, attention_mask=ids > 0).last_hidden_state * (ids > 0)[..., None]
+        return states.mean(1).unflatten(0, (len(patents), -1)).mean(1)
+
+
+class UnpaddedLayer(nn.Module):
+    def __init__(self, width: int, heads: int, mlp_width: int):
+        super().__init__()
+        self.heads = heads
+        self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.mlp = nn.Sequential(nn.Linear(width, mlp_width), nn.GELU(), nn.Linear(mlp_width, width))
+        self.attention_norm, self.mlp_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.dropout = nn.Dropout(DROPOUT)
+
+    def forward(self, x: Float[Tensor, "T D"], bounds: Int[Tensor, " S+1"]) -> Float[Tensor, "T D"]:
+        qkv = self.qkv(x).unflatten(1, (3, self.heads, -1))
+        if x.is_cuda:
+            from torch.nn.attention.varlen import varlen_attn
+
+            mixed = varlen_attn(*qkv.unbind(1), bounds, bounds, 256, 256)
+        else:
+            texts = [text.permute(1, 2, 0, 3)[:, None] for text in qkv.split(bounds.diff().tolist())]
+            attended = [functional.scaled_dot_product_attention(*text) for text in texts]
+            mixed = torch.cat([text[0].transpose(0, 1) for text in attended])
+        x = self.attention_norm(x + self.dropout(self.out(mixed.flatten(1))))
+        return self.mlp_norm(x + self.dropout(self.mlp(x)))
+
+
+class Unpadded(nn.Module):
+    """Real tokens only, with fused QKV and flash attention over each text's own length."""
+
+    def __init__(self, workload: dict[str, Any]):
+        super().__init__()
+        shape = workload["encoder"]
+        self.words = nn.Embedding(shape["vocabulary"], shape["width"])
+        self.positions = nn.Embedding(shape["positions"], shape["width"])
+        self.norm = nn.Sequential(nn.LayerNorm(shape["width"]), nn.Dropout(DROPOUT))
+        sizes = shape["width"], shape["heads"], shape["mlp_width"]
+        self.layers = nn.ModuleList(UnpaddedLayer(*sizes) for _ in range(shape["layers"]))
+        if DEVICE == "cuda":
+            for layer in self.layers:
+                layer.compile(dynamic=True)
+
+    def forward(self, patents: Patents) -> Float[Tensor, "B D"]:
+        texts = list(itertools.chain(*patents))
+        ids = torch.tensor(list(itertools.chain(*texts)), device=DEVICE)
+        positions = torch.cat([torch.arange(len(text)) for text in texts]).to(DEVICE)
+        bounds = torch.tensor([0, *itertools.accumulate(map(len, texts))], device=DEVICE).int()
+        x = self.norm(self.words(ids) + self.positions(positions))
+        for layer in self.layers:
+            x = layer(x, bounds)
+        return torch.stack([part.mean(0) for part in x.split([sum(map(len, p)) for p in patents])])
+
+
+def main(kind: str, workload: dict[str, Any], task: str) -> dict[str, float]:
+    training = task != "predict"
+    steps = workload["steps"][task] if training else next(iter(workload["steps"].values()))
+    encoder = (Padded if kind == "padded" else Unpadded)(workload)
+    model = nn.Sequential(encoder, nn.Linear(workload["encoder"]["width"], LABELS))
+    model.to(DEVICE).train(training)
+    optimizer = torch.optim.AdamW(model.parameters(), 1e-5, fused=True)
+    # A CPU does best on little at once; padded blocks of more than 8 would overflow a GPU.
+    per_pass = {"padded": (1, 8), "unpadded": (2, 1024)}[kind][DEVICE == "cuda"]
+
+    def run(steps: list[Patents]) -> float:
+        start = time.perf_counter()
+        for patents in steps:
+            for first in range(0, len(patents), per_pass):
+                mixed = torch.autocast(DEVICE, torch.bfloat16, workload["precision"] == "bfloat16")
+                with torch.set_grad_enabled(training), mixed:
+                    logits = model(patents[first : first + per_pass]).float()
+                if training:
+                    functional.softplus(logits).mean().backward()
+            if training:
+                optimizer.step()
+                optimizer.zero_grad()
+        logits.sum().item()  # Wait for the device.
+        return time.perf_counter() - start
+
+    run(steps[:3] if DEVICE == "cuda" else [steps[0][:per_pass]])
+    seconds = run(steps)
+    patents = list(itertools.chain(*steps))
+    texts, tokens = workload["padded_shape"]
+    fill = sum(len(text) for patent in patents for text in patent) / (len(patents) * texts * tokens)
+    host_peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    return {
+        "seconds": seconds,
+        "token_fill": fill if kind == "padded" else 1.0,
+        "peak_bytes": torch.cuda.max_memory_allocated() if DEVICE == "cuda" else host_peak,
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(main(sys.argv[1], json.loads(Path(sys.argv[2]).read_bytes()), sys.argv[3])))

@@ -1,0 +1,61 @@
+import os
+import shutil
+import tempfile
+
+# Before JAX is imported: a cache of the tests' own, and quick compilation over quick code.
+CACHE = tempfile.mkdtemp(prefix="cspc-tests-")
+os.environ.update(
+    CSPC_CACHE=CACHE,
+    JAX_PLATFORMS="cpu",
+    JAX_COMPILATION_CACHE_DIR=f"{CACHE}/compiled",
+    JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS="0",
+    XLA_FLAGS="--xla_backend_optimization_level=0",
+)
+
+import hypothesis  # noqa: E402
+import pytest  # noqa: E402
+from support import quick_config, train, write_bert  # noqa: E402
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    shutil.rmtree(CACHE, ignore_errors=True)
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    return write_bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture(scope="session")
+def tuned_run(bert, tmp_path_factory):
+    """CSPC-LA with a fine-tuned encoder, on the sample."""
+    return train(quick_config(bert), tmp_path_factory.mktemp("tuned"))
+
+
+@pytest.fixture(scope="session")
+def plus_run(bert, tmp_path_factory):
+    config = quick_config(bert, "cspc_plus:frozen")
+    return train(config, tmp_path_factory.mktemp("plus"))
+
+
+@pytest.fixture(scope="session")
+def classifier(plus_run):
+    from cspc_jax import Classifier
+
+    return Classifier.load(plus_run / "model")
+
+
+@pytest.fixture
+def cspc(capsys):
+    """Run the command in this process; return its exit code, output and messages."""
+    from cspc_jax.cli.main import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        code = main([str(argument) for argument in arguments])
+        return code, *capsys.readouterr()
+
+    return run

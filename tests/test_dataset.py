@@ -1,0 +1,121 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import SAMPLE, quick_config, write_lines
+
+from cspc_jax import CspcError, Patent, read_patents
+from cspc_jax.data.builder import open_maker
+from cspc_jax.data.sampling import deal, mixed_draws
+from cspc_jax.patents import splits
+from cspc_jax.training.inputs import Inputs, dataset_of, example_spec
+
+
+def records(numbers):
+    return [{"id": f"US{n}", "title": f"A robot {n}", "ipc": ["B25J 9/00"]} for n in numbers]
+
+
+@pytest.fixture
+def build(bert):
+    return lambda source, **keys: dataset_of(quick_config(bert, overrides={"data.source": source, **keys}))
+
+
+def contents(dataset):
+    return {
+        name: [(e.id, e.texts, np.concatenate(e.tokens).tolist(), e.edges.siblings.tolist()) for e in split]
+        for name, split in dataset.splits.items()
+    }
+
+
+def test_stored_examples_equal_those_of_prediction(bert):
+    config = quick_config(bert, "cspc:frozen")
+    made = open_maker(example_spec(config))(list(read_patents(SAMPLE / "train.jsonl")))
+    for stored, fresh in zip(dataset_of(config).splits["train"], made, strict=True):
+        assert (stored.id, stored.ipc, stored.texts) == (fresh.id, fresh.ipc, fresh.texts)
+        np.testing.assert_equal((stored.tokens, stored.edges), (fresh.tokens, fresh.edges))
+        np.testing.assert_allclose(stored.vectors, fresh.vectors, atol=1e-5)
+
+
+def test_the_first_claims_as_printed_include_canceled_ones(bert):
+    maker = open_maker(example_spec(quick_config(bert, overrides={"data.selection": "first"})))
+    claims = ["1. A gear.", "2-4. (canceled)", "5. The gear of claim 1.", "6. A shaft."]
+    assert maker([Patent(claims=claims)], embed=False)[0].texts[2:] == claims[:3]
+
+
+def test_hashed_splits_and_the_account(build, tmp_path):
+    write_lines(tmp_path / "a.jsonl", records(range(300)))
+    write_lines(tmp_path / "b.jsonl", [*records([7]), {"id": "x", "title": "No code"}])
+    dataset = build(tmp_path)
+    sizes = {name: len(split) for name, split in dataset.splits.items()}
+    assert sum(sizes.values()) == 300 and 15 < sizes["test"] < 45 and 15 < sizes["validation"] < 45
+    assert "1 × skipped, a duplicate" in dataset.account and "1 × skipped, no IPC" in dataset.account
+
+
+def test_a_patent_in_test_is_kept_out_of_training(build, tmp_path):
+    for name, numbers in {"train": [1, 2, 3], "validation": [4], "test": [3]}.items():
+        write_lines(tmp_path / f"{name}.jsonl", records(numbers))
+    assert [example.id for example in build(tmp_path).splits["train"]] == ["US1", "US2"]
+
+
+def test_rebuilt_only_when_sources_or_settings_change(build, tmp_path):
+    source = write_lines(tmp_path / "a.jsonl", records(range(5)))
+    folder = build(source).folder
+    built = (folder / "cspc.json").stat().st_mtime_ns
+    assert build(shutil.copy(source, tmp_path / "b.jsonl"), **{"train.seed": 3}).folder == folder
+    assert (folder / "cspc.json").stat().st_mtime_ns == built
+    assert build(source, **{"data.max_claims": 0}).folder != folder
+    assert build(write_lines(source, records(range(6)))).folder != folder
+    assert build(folder).folder == folder
+    with pytest.raises(CspcError, match="another max_claims"):
+        build(folder, **{"data.max_claims": 2})
+
+
+def test_parallel_parsing_gives_the_same_dataset(build, tmp_path, monkeypatch):
+    monkeypatch.setattr(splits, "_WORTH_PROCESSES", 0)
+    parallel = build(SAMPLE, **{"data.workers": 2, "data.dir": tmp_path})
+    assert contents(parallel) == contents(build(SAMPLE))
+
+
+def test_beam_gives_the_same_dataset(build, tmp_path):
+    pytest.importorskip("apache_beam")
+    beam = build(SAMPLE, **{"data.beam": "--runner=FnApiRunner", "data.dir": tmp_path})
+    assert contents(beam) == contents(build(SAMPLE))
+
+
+def test_tfds_alone_reads_it(build, tmp_path):
+    program = f"""
+import sys
+sys.modules["cspc_jax"] = sys.modules["tensorflow"] = None
+import tensorflow_datasets as tfds
+builder = tfds.builder_from_directory({str(build(SAMPLE).folder)!r})
+examples = list(builder.as_data_source(split="test"))
+print(len(examples), examples[0]["tokens"].shape, builder.info.features["labels"].int2str(examples[0]["labels"][0]))
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path)
+    assert done.stdout.strip() == "12 (5, 48) A01D", done.stderr
+
+
+def test_without_titles_a_label_is_described_by_its_patents(bert):
+    inputs = Inputs.of(quick_config(bert, overrides={"data.titles": "none"}))
+    titles = [json.loads(line)["title"] for line in (SAMPLE / "train.jsonl").open()][:6]
+    vectors = dict(zip(inputs.scheme.nodes, inputs.node_vectors(), strict=True))
+    np.testing.assert_allclose(vectors["A01D"], inputs.maker.encoder.embed(["; ".join(titles)])[0], atol=1e-5)
+    np.testing.assert_allclose(vectors["A61"], (vectors["A61B"] + vectors["A61K"]) / 2, atol=1e-5)
+
+
+@pytest.mark.parametrize(("by_label", "share"), [(0, 0.01), (0.5, 0.255), (1, 0.5)])
+def test_mixed_sampling(by_label, share):
+    draws = mixed_draws([["rare"], *[["common"]] * 99, []], 5000, by_label, np.random.default_rng(0))
+    assert np.mean(draws == 0) == pytest.approx(share, abs=0.02) and 100 not in draws
+
+
+@given(st.lists(st.integers(0, 500), min_size=1, max_size=50), st.integers(1, 8))
+def test_dealing_keeps_every_item(costs, hands):
+    dealt = deal(np.arange(len(costs)), np.array(costs), hands)
+    assert sorted(np.concatenate(dealt)) == list(range(len(costs)))
+    assert len(dealt) == hands and max(map(len, dealt)) <= -(-len(costs) // hands)

@@ -1,0 +1,49 @@
+import math
+
+import numpy as np
+import pytest
+
+from cspc_jax.evaluation.decision import DecisionRule
+from cspc_jax.evaluation.metrics import LabelCounts, Ranking, calibration_error, score_rankings
+
+
+def test_the_best_score_comes_first():
+    [ranking] = DecisionRule().rank(np.array([[0.2, 0.9]]), ["B60K", "A01B"])
+    precision = [LabelCounts.of([ranking.symbols[:k]], [["A01B"]]).micro()["precision"] for k in (1, 2)]
+    assert precision == [100, 50]
+
+
+def test_truth_and_prediction_are_not_swapped():
+    figures = LabelCounts.of([{"A01B", "B60K"}], [{"A01B"}]).micro()
+    assert (figures["precision"], figures["recall"]) == (50, 100)
+
+
+def test_figures_worked_by_hand():
+    rankings = [
+        Ranking(["a", "b", "c"], [0.9, 0.6, 0.1], ["a", "b"]),
+        Ranking(["z", "a", "b"], [0.4, 0.3, 0.1], ["z"]),
+    ]
+    figures = score_rankings(rankings, [["b", "a"], ["c", "a"]])
+    assert figures["p_at_1"] == figures["primary_in_top_3"] == 50
+    assert figures["micro_f1"] == pytest.approx(100 * 4 / 7)
+    assert figures["macro_f1"] == pytest.approx(100 * (2 / 3 + 1 + 0) / 3)
+    assert figures["top1_macro_recall"] == pytest.approx(100 * 0.5 / 3)
+    assert figures["top5_macro_precision"] == pytest.approx(100 * 2 / 3)
+
+
+def test_calibration_error():
+    confidence, correct = np.array([0.95, 0.95, 0.25, 0.25]), np.array([True, True, True, False])
+    assert calibration_error(confidence, correct) == pytest.approx((5 + 25) / 2)
+
+
+def test_the_tuned_cut_separates_true_runners_up():
+    scores = np.array([[0.9, 0.3, 0.01], [0.9, 0.1, 0.02]] * 10)
+    rule = DecisionRule.tuned(scores, "abc", [["a", "b"], ["a"]] * 10)
+    assert [list(r.assigned) for r in rule.rank(scores[:2], "abc")] == [["a", "b"], ["a"]]
+
+
+def test_acceptance_stops_where_precision_falls_short():
+    best = np.linspace(0.99, 0.5, 50)
+    rule = DecisionRule.tuned(np.c_[best, best * 0], "ab", [["a"]] * 27 + [["b"]] * 23)
+    assert rule.accepted_from(0.9) == best[29]
+    assert DecisionRule().accepted_from(0.9) == math.inf
