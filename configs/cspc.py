@@ -86,7 +86,7 @@ def get_config(preset: str = "") -> ConfigDict:
         label_scale=20.0,
         dropout=0.1,
     )
-    config.loss = dict(name="focal_dice", focal_alpha=0.25, focal_gamma=2.0)
+    config.loss = dict(name="focal_dice", focal_alpha=0.25, focal_gamma=2.0, primary_weight=1.0, scheme_weight=1.0)
     config.train = dict(
         seed=0,
         epochs=8,
@@ -100,8 +100,10 @@ def get_config(preset: str = "") -> ConfigDict:
         weight_decay=0.01,
         clip_norm=1.0,
         label_sampling=0.2,
+        scheme_texts=0,
         log_every=10,
         checkpoint_every=1000,
         profile=False,
     )
+    config.blend = dict(calibrate=False, words=False, neighbours=0)
     return apply_preset(config.lock(), PRESETS, preset)

@@ -41,7 +41,8 @@ _OWN_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _MAY_START_CLAIM = re.compile(
-    rf"(?<![^\s.])(?:Claims?\s|CLAIMS?\s|\()?{_RANGE}\s?[.):]\)?\s{{0,8}}(?=(?P<next>[^\W\d]|[(\[“\"]))"
+    rf"(?<![^\s.])(?:Claim\s|CLAIM\s|Claims\s(?!\d+\.\s\D)|\()?{_RANGE}"
+    r"(?:\s?[.):]\)?\s{0,8}|\s(?=\([Cc]ancel))(?=(?P<next>[^\W\d]|[(\[“\"]))"
 )
 _NUMBER_BELONGS_TO_IT = re.compile(r"\b(?:claims?|figs?\.?|figure|id nos?\.?|formula)\s*$", re.I)
 _PREAMBLE = re.compile(r"\s*(?:[^.:\n]{0,60}\bclaim(?:s|ed)?\b[^.:\n\d]{0,30}[:.]?\s*){0,2}", re.I)

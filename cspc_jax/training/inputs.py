@@ -1,5 +1,6 @@
 """What a config asks to train on: the dataset, the labels, and where their vectors start."""
 
+import collections
 import dataclasses
 import functools
 import importlib.resources
@@ -9,13 +10,17 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Float
 from ml_collections import ConfigDict
+from tqdm import tqdm
 
 from cspc_jax.data.builder import ExampleSpec, open_maker
 from cspc_jax.data.dataset import Dataset, Split, prepare_dataset
-from cspc_jax.data.examples import ExampleMaker
+from cspc_jax.data.examples import Example, ExampleMaker
 from cspc_jax.data.hub import EncoderSpec
 from cspc_jax.errors import CspcError
 from cspc_jax.labels.aggregation import Parents, label_tree
+from cspc_jax.inference.neighbours import unit_rows
+from cspc_jax.labels.downloads import downloaded_titles
+from cspc_jax.labels.groups import MainGroup, main_groups, short_texts
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.labels.titles import TitleList, read_title_list
 from cspc_jax.patents.entries import ReadOptions, parse_columns
@@ -24,6 +29,7 @@ from cspc_jax.storage import cache_home
 
 SAMPLE = Path(str(importlib.resources.files("cspc_jax"))) / "sample"
 _TITLES_PER_DESCRIPTION = 8
+_TEXTS_AT_ONCE = 512
 
 _log = logging.getLogger(__name__)
 
@@ -58,10 +64,11 @@ class Inputs:
     dataset: Dataset
     maker: ExampleMaker
     scheme: Scheme
+    groups: list[MainGroup]
 
     @classmethod
     def of(cls, config: ConfigDict) -> "Inputs":
-        titles = _title_list(config)
+        titles, group_titles = title_lists(config)
         dataset = dataset_of(config)
         train = dataset.splits["train"]
         scheme = (
@@ -69,7 +76,9 @@ class Inputs:
             if titles
             else Scheme.from_symbols(symbol for symbols in train.subclasses for symbol in symbols)
         )
-        inputs = cls(config, dataset, open_maker(example_spec(config)), scheme)
+        listed = group_titles or titles  # WIPO's full list has groups too, though fewer.
+        groups = main_groups(listed, scheme) if listed and config.train.scheme_texts else []
+        inputs = cls(config, dataset, open_maker(example_spec(config)), scheme, groups)
         inputs._check()
         return inputs
 
@@ -86,13 +95,27 @@ class Inputs:
     def parents(self) -> Parents:
         return label_tree(self.scheme, self.config.model.tree, self.config.model.tree_height)
 
+    @functools.cached_property
+    def scheme_examples(self) -> list[Example]:
+        texts = short_texts(self.groups, self.scheme) if self.config.train.scheme_texts else []
+        starts = range(0, len(texts), _TEXTS_AT_ONCE)
+        progress = tqdm(starts, "Embedding the scheme", leave=False, delay=3, mininterval=1)
+        return [e for start in progress for e in self.maker(texts[start : start + _TEXTS_AT_ONCE])]
+
     def node_vectors(self) -> Float[np.ndarray, "N D"]:
-        """Each node's embedded description. One without takes the mean of its subclasses."""
+        """Each node's embedded description. One without takes the mean of its subclasses, and a
+        subclass with texts from the scheme the mean of those.
+        """
         nodes, labels = self.scheme.nodes, self.scheme.subclasses
         texts = [self._description(symbol) for symbol in nodes]
         vectors = self.maker.encoder.embed(texts)
+        of_label = collections.defaultdict(list)
+        for example in self.scheme_examples:
+            of_label[example.ipc[0][:4]].append(np.sum(example.vectors, 0))
         for place, symbol in enumerate(nodes):
-            if not texts[place]:
+            if symbol in of_label:
+                vectors[place] = unit_rows(np.stack(of_label[symbol])).mean(0)
+            elif not texts[place]:
                 below = [column for column, label in enumerate(labels) if label.startswith(symbol)]
                 vectors[place] = vectors[below].mean(0)
         return vectors
@@ -119,6 +142,21 @@ class Inputs:
             raise CspcError(f"model.gat_heads must divide the encoder's width, {width}.")
 
 
-def _title_list(config: ConfigDict) -> TitleList | None:
-    path = config.data.titles or (not config.data.source and SAMPLE / "titles.txt")
-    return read_title_list(path) if path and path != "none" else None
+def title_lists(config: ConfigDict) -> tuple[TitleList | None, TitleList | None]:
+    """The list that gives the labels and, if the config learns from groups, the list of those."""
+    data = config.data
+    usual = [downloaded_titles("ipc"), downloaded_titles("cpc")]
+    if not data.source:
+        usual = [SAMPLE / "titles.txt", None]
+    paths = data.titles or usual[0], config.train.scheme_texts and (data.group_titles or usual[1])
+    titles, groups = (read_title_list(p) if p and p != "none" else None for p in paths)
+    if titles and titles.is_cpc:
+        raise CspcError("data.titles is a CPC list. Give it as data.group_titles, and WIPO's here.")
+    if not titles:
+        _log.warning("No IPC titles (data.titles): the labels are the training patents' subclasses.")
+    if config.train.scheme_texts and not groups:
+        _log.warning(
+            "No CPC titles (data.group_titles): rare and unseen subclasses will be weaker. "
+            "`cspc download titles` fetches both lists."
+        )
+    return titles, groups

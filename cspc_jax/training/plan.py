@@ -3,32 +3,47 @@
 import numpy as np
 from jaxtyping import Float
 
-from cspc_jax.data.dataset import Split
+from cspc_jax.data.dataset import Sizes, Split
 from cspc_jax.data.examples import Example
 from cspc_jax.data.feed import Feed, Layout, cost_of
-from cspc_jax.data.sampling import deal, mixed_draws
+from cspc_jax.data.sampling import Indices, deal, mixed_draws
 from cspc_jax.patents.symbols import subclasses_of
 from cspc_jax.training.inputs import Inputs
 
 
 def training_feed(inputs: Inputs) -> Feed:
-    settings, train, columns = inputs.config.train, inputs.train, inputs.scheme.columns
-    per_epoch = -(-sum(map(bool, inputs.train_labels)) // settings.batch_size)
-    steps = []
-    for epoch in range(settings.epochs):
-        rng = np.random.default_rng([settings.seed, epoch])
-        count = per_epoch * settings.batch_size
-        draws = mixed_draws(inputs.train_labels, count, settings.label_sampling, rng)
-        hands = deal(draws, cost_of(train.sizes), per_epoch)
-        steps += [hands[hand] for hand in rng.permutation(per_epoch)]
+    """Examples are numbered with the patents first and the scheme's texts after them."""
+    settings, loss, columns = inputs.config.train, inputs.config.loss, inputs.scheme.columns
+    train, scheme = inputs.train, inputs.scheme_examples
+
+    def example_at(index: int) -> Example:
+        return train[index] if index < len(train) else scheme[index - len(train)]
 
     def supervision(example: Example, index: int) -> tuple[Float[np.ndarray, " C"], float]:
         targets = np.zeros(len(columns), np.float32)
-        targets[[columns[s] for s in subclasses_of(example.ipc) if s in columns]] = 1
-        return targets, 1 / settings.batch_size
+        for rank, symbol in enumerate(subclasses_of(example.ipc)):
+            if symbol in columns:
+                targets[columns[symbol]] = loss.primary_weight if rank == 0 else 1
+        if index < len(train):
+            return targets, 1 / settings.batch_size
+        return targets, loss.scheme_weight / settings.scheme_texts
 
-    layout = _layout(inputs, settings.accumulation)
-    return Feed(train.__getitem__, train.sizes, steps, layout, supervision)
+    both = zip(train.sizes, Sizes.of(scheme, inputs.maker.max_claims), strict=True)
+    sizes = Sizes(*map(np.concatenate, both))
+    steps = [step for epoch in range(settings.epochs) for step in _epoch(inputs, sizes, epoch)]
+    return Feed(example_at, sizes, steps, _layout(inputs, settings.accumulation), supervision)
+
+
+def _epoch(inputs: Inputs, sizes: Sizes, epoch: int) -> list[Indices]:
+    settings, costs = inputs.config.train, cost_of(sizes)
+    rng = np.random.default_rng([settings.seed, epoch])
+    count = -(-sum(map(bool, inputs.train_labels)) // settings.batch_size)
+    draws = mixed_draws(inputs.train_labels, count * settings.batch_size, settings.label_sampling, rng)
+    steps = deal(draws, costs, count)
+    if labels := [subclasses_of(example.ipc) for example in inputs.scheme_examples]:
+        texts = len(inputs.train) + mixed_draws(labels, count * settings.scheme_texts, 1, rng)
+        steps = list(map(np.concatenate, zip(steps, deal(texts, costs, count), strict=True)))
+    return [steps[step] for step in rng.permutation(count)]
 
 
 def evaluation_feed(inputs: Inputs, split: Split) -> Feed:

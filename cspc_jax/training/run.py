@@ -3,6 +3,7 @@
 import contextlib
 import logging
 import re
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -94,4 +95,5 @@ def _identity(inputs: Inputs) -> dict[str, Any]:
         "the encoder in encoder.name": recipe["encoder"],
         "the encoder that selects claims": recipe["selector"],
         "the scheme in data.titles": inputs.scheme.version,
+        "the text of data.group_titles": zlib.crc32(repr(inputs.groups).encode()),
     }
