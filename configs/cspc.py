@@ -86,7 +86,9 @@ def get_config(preset: str = "") -> ConfigDict:
         label_scale=20.0,
         dropout=0.1,
     )
-    config.loss = dict(name="focal_dice", focal_alpha=0.25, focal_gamma=2.0, primary_weight=1.0, scheme_weight=1.0)
+    config.loss = dict(
+        name="focal_dice", focal_alpha=0.25, focal_gamma=2.0, primary_weight=1.0, scheme_weight=1.0
+    )
     config.train = dict(
         seed=0,
         epochs=8,

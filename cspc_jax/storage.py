@@ -22,7 +22,11 @@ def local_or_hub(name: str | os.PathLike[str], patterns: Sequence[str] | None = 
     path = last_good(Path(name).expanduser())
     if path.is_dir():
         return path
-    if len(path.parts) > 2 or path.is_absolute() or (path.parent != Path() and path.parent.exists()):
+    if (
+        len(path.parts) > 2
+        or path.is_absolute()
+        or (path.parent != Path() and path.parent.exists())
+    ):
         raise CspcError(f"There is no folder {name}. Check the path.")
     import huggingface_hub
 

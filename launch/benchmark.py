@@ -18,7 +18,9 @@ def main() -> None:
     parser.add_argument("--size", choices=("minilm", "base", "large", "config"), default="minilm")
     parser.add_argument("--batch-sizes", type=int, nargs="+", default=[8, 32])
     parser.add_argument("--patents", type=int, help="to time (default: 32 on a CPU, 640 on a GPU)")
-    parser.add_argument("--peers", nargs="*", choices=("padded", "unpadded"), default=["padded", "unpadded"])
+    parser.add_argument(
+        "--peers", nargs="*", choices=("padded", "unpadded"), default=["padded", "unpadded"]
+    )
     parser.add_argument("--json", action="store_true")
     arguments, overrides = parser.parse_known_args()
     script = str(Path(__file__).with_name("torch_peers.py"))

@@ -56,7 +56,9 @@ class UnpaddedLayer(nn.Module):
         super().__init__()
         self.heads = heads
         self.qkv, self.out = nn.Linear(width, 3 * width), nn.Linear(width, width)
-        self.mlp = nn.Sequential(nn.Linear(width, mlp_width), nn.GELU(), nn.Linear(mlp_width, width))
+        self.mlp = nn.Sequential(
+            nn.Linear(width, mlp_width), nn.GELU(), nn.Linear(mlp_width, width)
+        )
         self.attention_norm, self.mlp_norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.dropout = nn.Dropout(DROPOUT)
 
@@ -67,7 +69,9 @@ class UnpaddedLayer(nn.Module):
 
             mixed = varlen_attn(*qkv.unbind(1), bounds, bounds, 256, 256)
         else:
-            texts = [text.permute(1, 2, 0, 3)[:, None] for text in qkv.split(bounds.diff().tolist())]
+            texts = [
+                text.permute(1, 2, 0, 3)[:, None] for text in qkv.split(bounds.diff().tolist())
+            ]
             attended = [functional.scaled_dot_product_attention(*text) for text in texts]
             mixed = torch.cat([text[0].transpose(0, 1) for text in attended])
         x = self.attention_norm(x + self.dropout(self.out(mixed.flatten(1))))

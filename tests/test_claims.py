@@ -43,7 +43,8 @@ def test_claims_that_cite_each_other_make_no_loop():
 
 
 @pytest.mark.parametrize(
-    "canceled", ["1-18. (canceled)", "1.-18. (Cancelled)", "Claims 1 to 18 (canceled).", "1-18: deleted"]
+    "canceled",
+    ["1-18. (canceled)", "1.-18. (Cancelled)", "Claims 1 to 18 (canceled).", "1-18: deleted"],
 )
 def test_a_canceled_range_stands_for_many(canceled):
     claims = [canceled, "19. A lamp.", "20. The lamp of claim 19, in brass."]
@@ -62,7 +63,9 @@ def test_pasted_claims(gap, lead):
 
 
 def test_steps_and_figures_do_not_start_claims():
-    text = "1. A method of:\n1. mixing;\n2. heating as in FIG. 2. It cools.\n2. The method of claim 1."
+    text = (
+        "1. A method of:\n1. mixing;\n2. heating as in FIG. 2. It cools.\n2. The method of claim 1."
+    )
     assert structure(text) == {1: (), 2: (1,)}
 
 
@@ -78,14 +81,31 @@ def test_too_many_claims():
 @given(st.lists(st.sets(st.integers(1, 15), max_size=4), min_size=1, max_size=12))
 def test_parents_are_exactly_the_cited_earlier_claims(cited):
     claims = [
-        f"{number}. The lamp of claim {' or '.join(map(str, targets))}." if targets else f"{number}. A lamp."
+        f"{number}. The lamp of claim {' or '.join(map(str, targets))}."
+        if targets
+        else f"{number}. A lamp."
         for number, targets in enumerate(cited, 1)
     ]
     expected = {n: tuple(sorted(t for t in targets if t < n)) for n, targets in enumerate(cited, 1)}
     assert structure(claims) == structure(" ".join(claims)) == expected
 
 
-PIECES = ["1", "2", "10", ". ", "-", " to ", "claim ", "The ", "of ", "(canceled)", "\n", '"', "²", "x"]
+PIECES = [
+    "1",
+    "2",
+    "10",
+    ". ",
+    "-",
+    " to ",
+    "claim ",
+    "The ",
+    "of ",
+    "(canceled)",
+    "\n",
+    '"',
+    "²",
+    "x",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
@@ -120,4 +140,8 @@ def test_spellings_of_a_code(spelling, code):
 
 @pytest.mark.parametrize("separator", [";;", "; ", ",", " | ", "\n", " "])
 def test_lists_of_codes(separator):
-    assert parse_codes(separator.join(["H04L 9/08", "A01B", "C12P 7"])) == ["H04L 9/08", "A01B", "C12P 7/00"]
+    assert parse_codes(separator.join(["H04L 9/08", "A01B", "C12P 7"])) == [
+        "H04L 9/08",
+        "A01B",
+        "C12P 7/00",
+    ]

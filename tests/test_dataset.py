@@ -22,12 +22,17 @@ def records(numbers):
 
 @pytest.fixture
 def build(bert):
-    return lambda source, **keys: dataset_of(quick_config(bert, overrides={"data.source": source, **keys}))
+    return lambda source, **keys: dataset_of(
+        quick_config(bert, overrides={"data.source": source, **keys})
+    )
 
 
 def contents(dataset):
     return {
-        name: [(e.id, e.texts, np.concatenate(e.tokens).tolist(), e.edges.siblings.tolist()) for e in split]
+        name: [
+            (e.id, e.texts, np.concatenate(e.tokens).tolist(), e.edges.siblings.tolist())
+            for e in split
+        ]
         for name, split in dataset.splits.items()
     }
 
@@ -53,7 +58,9 @@ def test_hashed_splits_and_the_account(build, tmp_path):
     dataset = build(tmp_path)
     sizes = {name: len(split) for name, split in dataset.splits.items()}
     assert sum(sizes.values()) == 300 and 15 < sizes["test"] < 45 and 15 < sizes["validation"] < 45
-    assert "1 × skipped, a duplicate" in dataset.account and "1 × skipped, no IPC" in dataset.account
+    assert (
+        "1 × skipped, a duplicate" in dataset.account and "1 × skipped, no IPC" in dataset.account
+    )
 
 
 def test_a_patent_in_test_is_kept_out_of_training(build, tmp_path):
@@ -96,7 +103,9 @@ builder = tfds.builder_from_directory({str(build(SAMPLE).folder)!r})
 examples = list(builder.as_data_source(split="test"))
 print(len(examples), examples[0]["tokens"].shape, builder.info.features["labels"].int2str(examples[0]["labels"][0]))
 """
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path)
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path
+    )
     assert done.stdout.strip() == "12 (5, 48) A01D", done.stderr
 
 
@@ -104,13 +113,17 @@ def test_without_titles_a_label_is_described_by_its_patents(bert):
     inputs = Inputs.of(quick_config(bert, overrides={"data.titles": "none"}))
     titles = [json.loads(line)["title"] for line in (SAMPLE / "train.jsonl").open()][:6]
     vectors = dict(zip(inputs.scheme.nodes, inputs.node_vectors(), strict=True))
-    np.testing.assert_allclose(vectors["A01D"], inputs.maker.encoder.embed(["; ".join(titles)])[0], atol=1e-5)
+    np.testing.assert_allclose(
+        vectors["A01D"], inputs.maker.encoder.embed(["; ".join(titles)])[0], atol=1e-5
+    )
     np.testing.assert_allclose(vectors["A61"], (vectors["A61B"] + vectors["A61K"]) / 2, atol=1e-5)
 
 
 @pytest.mark.parametrize(("by_label", "share"), [(0, 0.01), (0.5, 0.255), (1, 0.5)])
 def test_mixed_sampling(by_label, share):
-    draws = mixed_draws([["rare"], *[["common"]] * 99, []], 5000, by_label, np.random.default_rng(0))
+    draws = mixed_draws(
+        [["rare"], *[["common"]] * 99, []], 5000, by_label, np.random.default_rng(0)
+    )
     assert np.mean(draws == 0) == pytest.approx(share, abs=0.02) and 100 not in draws
 
 

@@ -55,20 +55,29 @@ class Portal(http.server.BaseHTTPRequestHandler):
 
     def send_page(self, offset):
         files = [
-            dict(fileName=name, fileSize=len(zipped(name)), fileDataFromDate=date, fileDownloadURI=f"{self.server.url}/files/2024/{name}")
+            dict(
+                fileName=name,
+                fileSize=len(zipped(name)),
+                fileDataFromDate=date,
+                fileDownloadURI=f"{self.server.url}/files/2024/{name}",
+            )
             for name, date in WEEKS.items()
         ][offset : offset + 3]
         bag = {"productFileTotalQuantity": 99, "productFileBag": {"fileDataBag": files}}
         self.reply(200 if files else 404, json.dumps({"bulkDataProductBag": [bag]}).encode())
 
     def send_file(self, data, fault):
-        start = int(self.headers["Range"][6:-1]) if self.headers["Range"] and fault != "whole" else 0
+        start = (
+            int(self.headers["Range"][6:-1]) if self.headers["Range"] and fault != "whole" else 0
+        )
         if fault == "corrupt":
             data = data.replace(b"grant", b"GRANT", 1)
         headers = {"Content-Length": len(data) - start}
         if start:
             headers["Content-Range"] = f"bytes {start}-{len(data) - 1}/{len(data)}"
-        self.reply(206 if start else 200, data[start : start + 50 if fault == "cut" else None], headers)
+        self.reply(
+            206 if start else 200, data[start : start + 50 if fault == "cut" else None], headers
+        )
 
     def reply(self, status, body=b"", headers=()):
         self.send_response(status)
@@ -95,7 +104,9 @@ def portal(monkeypatch):
 
 @pytest.fixture
 def download(portal, cspc, tmp_path):
-    return lambda: cspc("download", "grants", "--year", 2024, "--out", tmp_path, "--api-url", portal.url)
+    return lambda: cspc(
+        "download", "grants", "--year", 2024, "--out", tmp_path, "--api-url", portal.url
+    )
 
 
 def quota_spent(portal):

@@ -13,10 +13,18 @@ from cspc_jax.data.hub import EncoderSpec
 from cspc_jax.data.packing import Row, assign_rows, fill_rows
 from cspc_jax.data.text_encoder import TextEncoder
 
-TEXTS = ["A robot.", "The battery of claim 1, wherein a layer is coated. " * 4, "", "a b", "A gear and a shaft"]
+TEXTS = [
+    "A robot.",
+    "The battery of claim 1, wherein a layer is coated. " * 4,
+    "",
+    "a b",
+    "A gear and a shaft",
+]
 
 
-@pytest.mark.parametrize(("kind", "pooling"), [("Bert", "mean"), ("Bert", "cls"), ("MPNet", "mean")])
+@pytest.mark.parametrize(
+    ("kind", "pooling"), [("Bert", "mean"), ("Bert", "cls"), ("MPNet", "mean")]
+)
 def test_equals_hugging_face(bert, tmp_path, kind, pooling):
     import torch
     import transformers
@@ -24,8 +32,12 @@ def test_equals_hugging_face(bert, tmp_path, kind, pooling):
     torch.manual_seed(0)
     shutil.copy(bert / "vocab.txt", tmp_path)
     config = getattr(transformers, f"{kind}Config")(
-        vocab_size=700, hidden_size=32, num_hidden_layers=2, num_attention_heads=4,
-        intermediate_size=48, max_position_embeddings=66,
+        vocab_size=700,
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        intermediate_size=48,
+        max_position_embeddings=66,
     )
     reference = getattr(transformers, f"{kind}Model")(config).eval()
     for parameter in reference.parameters():
@@ -35,7 +47,9 @@ def test_equals_hugging_face(bert, tmp_path, kind, pooling):
     texts = [np.random.default_rng(n).integers(2, 600, n, np.int32) for n in (3, 64, 20, 9, 33)]
     for tokens, vector in zip(texts, encoder.embed_tokens(texts), strict=True):
         states = reference(torch.tensor(tokens)[None].long()).last_hidden_state[0].detach().numpy()
-        np.testing.assert_allclose(vector, states[0] if pooling == "cls" else states.mean(0), atol=1e-4)
+        np.testing.assert_allclose(
+            vector, states[0] if pooling == "cls" else states.mean(0), atol=1e-4
+        )
 
 
 def test_packed_equals_padded(bert):
@@ -64,14 +78,21 @@ def test_a_bare_vocabulary_is_lower_cased_and_has_its_own_special_ids(bert):
 
 
 def test_flax_weights_equal_safetensors(bert, tmp_path):
-    shutil.copytree(bert, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.safetensors"))
+    shutil.copytree(
+        bert, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.safetensors")
+    )
     flat = {}
     for name, tensor in safetensors.numpy.load_file(bert / "model.safetensors").items():
         name = name.replace("embeddings.weight", "embeddings.embedding").replace("gamma", "scale")
-        flat[name.replace("beta", "bias").replace("weight", "kernel")] = tensor.T if "weight" in name else tensor
+        flat[name.replace("beta", "bias").replace("weight", "kernel")] = (
+            tensor.T if "weight" in name else tensor
+        )
     tree = traverse_util.unflatten_dict(flat, sep=".")
     (tmp_path / "flax_model.msgpack").write_bytes(serialization.msgpack_serialize(tree))
-    assert EncoderSpec(str(tmp_path), 48).open().fingerprint == EncoderSpec(str(bert), 48).open().fingerprint
+    assert (
+        EncoderSpec(str(tmp_path), 48).open().fingerprint
+        == EncoderSpec(str(bert), 48).open().fingerprint
+    )
 
 
 def test_a_model_brings_its_own_pooling_and_prefix(bert, tmp_path):
@@ -84,9 +105,14 @@ def test_a_model_brings_its_own_pooling_and_prefix(bert, tmp_path):
 
 def test_all_misfits_are_reported_together(bert, tmp_path):
     shutil.copytree(bert, tmp_path, dirs_exist_ok=True)
-    config = json.loads((bert / "config.json").read_text()) | {"intermediate_size": 8, "num_hidden_layers": 2}
+    config = json.loads((bert / "config.json").read_text()) | {
+        "intermediate_size": 8,
+        "num_hidden_layers": 2,
+    }
     (tmp_path / "config.json").write_text(json.dumps(config))
-    with pytest.raises(CspcError, match=r"layers.0.mlp_in.bias has shape.*layers.1.qkv.bias is missing"):
+    with pytest.raises(
+        CspcError, match=r"layers.0.mlp_in.bias has shape.*layers.1.qkv.bias is missing"
+    ):
         EncoderSpec(str(tmp_path), 48).open()
 
 
@@ -97,5 +123,7 @@ def test_cached_vectors_are_not_computed_again(bert, monkeypatch):
 
 
 def test_bfloat16_is_close_to_float32(bert):
-    exact, rough = (EncoderSpec(str(bert), 48, precision=p).open().embed(TEXTS) for p in ("float32", "bfloat16"))
+    exact, rough = (
+        EncoderSpec(str(bert), 48, precision=p).open().embed(TEXTS) for p in ("float32", "bfloat16")
+    )
     assert 0 < np.abs(exact - rough).max() < 0.05

@@ -84,7 +84,9 @@ def test_gat_layer():
             mixed[i, head] = softmax(np.maximum(e, 0.2 * e)) @ z[senders, head]
     x = np.where(mixed > 0, mixed, np.expm1(mixed)).reshape(4, 6) + nodes
     x = (x - x.mean(1, keepdims=True)) / np.sqrt(x.var(1, keepdims=True) + 1e-6)
-    np.testing.assert_allclose(layer(nodes, np.array(edges)), x * w["norm.scale"] + w["norm.bias"], atol=1e-4)
+    np.testing.assert_allclose(
+        layer(nodes, np.array(edges)), x * w["norm.scale"] + w["norm.bias"], atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("cross", [True, False])
@@ -96,7 +98,9 @@ def test_tree_propagation(cross):
         for level, parents in enumerate(PARENTS):
             z = np.array([np.concatenate([e, patent]) if cross or level == 0 else e for e in nodes])
             projected = z @ w[f"levels.{level}.kernel"] + w[f"levels.{level}.bias"]
-            nodes = np.array([projected[np.equal(parents, x)].mean(0) for x in sorted(set(parents))])
+            nodes = np.array(
+                [projected[np.equal(parents, x)].mean(0) for x in sorted(set(parents))]
+            )
             np.testing.assert_allclose(summaries[level], nodes.mean(0), atol=1e-4)
 
 
@@ -105,7 +109,9 @@ def test_the_gate_masks_missing_parts():
     parts, present = normal(1, 3, 4), np.array([[True, False, True]])
     weights = softmax(((parts[0] * w["kernel"]).sum(1) + w["bias"])[[0, 2]])
     np.testing.assert_allclose(gate(parts, present)[0], weights @ parts[0, [0, 2]], atol=1e-5)
-    np.testing.assert_allclose(Gate(3, 4, False)(parts, present)[0], parts[0, [0, 2]].mean(0), atol=1e-5)
+    np.testing.assert_allclose(
+        Gate(3, 4, False)(parts, present)[0], parts[0, [0, 2]].mean(0), atol=1e-5
+    )
 
 
 def test_label_vectors_share_their_ancestors_offsets():
@@ -120,6 +126,8 @@ def test_losses():
     p = 1 / (1 + np.exp(-logits))
     focal = -(0.25 * y * (1 - p) ** 2 * np.log(p) + 0.75 * (1 - y) * p**2 * np.log(1 - p)).sum(-1)
     each = focal + 1 - 2 * (p * y).sum(-1) / (p.sum(-1) + 2)
-    np.testing.assert_allclose(focal_dice(logits, y, 0.25, 2.0), each[0] + each[1:].mean(), rtol=1e-5)
+    np.testing.assert_allclose(
+        focal_dice(logits, y, 0.25, 2.0), each[0] + each[1:].mean(), rtol=1e-5
+    )
     expected = -np.log(softmax(logits[0, 0])[[0, 3]]).mean()
     np.testing.assert_allclose(spread_softmax(logits[:1], y), expected, rtol=1e-5)

@@ -18,13 +18,20 @@ from cspc_jax import CspcError, Patent, read_patents
 
 CLAIMS = ["1. A stool, with “legs”.", "2. The stool of claim 1."]
 RECORDS = [
-    dict(id="1001", title="Café stool", abstract='It folds; a 5" seat, too.', claims=CLAIMS, ipc=["A47C 9/10", "B25H 5/00"]),
+    dict(
+        id="1001",
+        title="Café stool",
+        abstract='It folds; a 5" seat, too.',
+        claims=CLAIMS,
+        ipc=["A47C 9/10", "B25H 5/00"],
+    ),
     dict(id="1002", title="Kite", abstract="", claims=[], ipc=["A63H 27/08"]),
 ]
 PATENTS = [Patent(**record) for record in RECORDS]
 HEADER = ["Publication Number", "TITLE ", "Abstract", "Claims", "I P C"]
 ROWS = [
-    [r["id"], r["title"], r["abstract"], "\n".join(r["claims"]), ";;".join(r["ipc"])] for r in RECORDS
+    [r["id"], r["title"], r["abstract"], "\n".join(r["claims"]), ";;".join(r["ipc"])]
+    for r in RECORDS
 ]
 
 
@@ -47,7 +54,14 @@ def read(tmp_path):
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_table_as_it_is_saved(read, separator, ending, encoding):
-    rows = [["search URL:", "https://example.org"], ["Title", "My search"], [], HEADER, *ROWS, [""] * 5]
+    rows = [
+        ["search URL:", "https://example.org"],
+        ["Title", "My search"],
+        [],
+        HEADER,
+        *ROWS,
+        [""] * 5,
+    ]
     assert read("a.csv", as_csv(rows, separator, ending).encode(encoding)) == PATENTS
 
 
@@ -158,12 +172,25 @@ def test_every_row_is_accounted_for(tmp_path, cspc):
     )
     code, out, err = cspc("read", tmp_path / "a.csv", tmp_path / "a.csv")
     assert (code, len(out.splitlines())) == (0, 6)
-    for line in ["Read 6 patents, skipped 4", "2 × skipped, no title", "a.csv, row 4", "4 × duplicate", "X99Z", "2 × not English"]:
+    for line in [
+        "Read 6 patents, skipped 4",
+        "2 × skipped, no title",
+        "a.csv, row 4",
+        "4 × duplicate",
+        "X99Z",
+        "2 × not English",
+    ]:
         assert line in err
 
 
 def test_a_bad_line_costs_only_itself(tmp_path, cspc):
-    lines = [b'{"title": "A"}', b'{"title": "\xe9"}', b"{oops", b'{"title": "B", "claims": [3]}', b"7"]
+    lines = [
+        b'{"title": "A"}',
+        b'{"title": "\xe9"}',
+        b"{oops",
+        b'{"title": "B", "claims": [3]}',
+        b"7",
+    ]
     (tmp_path / "a.jsonl").write_bytes(b"\n".join(lines))
     code, out, err = cspc("read", tmp_path / "a.jsonl")
     assert (code, len(out.splitlines())) == (0, 1)
@@ -183,7 +210,9 @@ def test_what_read_prints_is_input_and_needs_no_jax():
     program = "import sys; from cspc_jax.cli.main import main; main(['read', '-']); assert 'jax' not in sys.modules"
 
     def through(data):
-        return subprocess.run([sys.executable, "-c", program], input=data, capture_output=True, check=True).stdout
+        return subprocess.run(
+            [sys.executable, "-c", program], input=data, capture_output=True, check=True
+        ).stdout
 
     printed = through(as_csv([HEADER, *ROWS]).encode())
     assert [Patent(**json.loads(line)) for line in printed.splitlines()] == PATENTS
@@ -193,7 +222,9 @@ def test_what_read_prints_is_input_and_needs_no_jax():
 @needs_shared
 def test_real_exports():
     folder = SHARED / "data" / "exports"
-    for row in csv.DictReader((folder / "INDEX.tsv").open(), delimiter="\t", quoting=csv.QUOTE_NONE):
+    for row in csv.DictReader(
+        (folder / "INDEX.tsv").open(), delimiter="\t", quoting=csv.QUOTE_NONE
+    ):
         patents = list(read_patents(folder / row["file"]))
         assert len(patents) == int(row["data_rows"])
         assert all(patent.title and not patent.id.startswith("#") for patent in patents)

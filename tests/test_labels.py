@@ -25,7 +25,9 @@ CPC = "A47C\t\tCHAIRS\nA47C9/00\t0\tStools\nA47C9/002\t1\t{with exercising means
 @pytest.mark.parametrize(("height", "bits"), [(1, 4.704423), (2, 3.833163), (3, 3.061739)])
 def test_karate_entropy(height, bits):
     edges = list(networkx.karate_club_graph().edges())
-    assert structural_entropy(build_coding_tree(34, edges, height), edges) == pytest.approx(bits, abs=1e-6)
+    assert structural_entropy(build_coding_tree(34, edges, height), edges) == pytest.approx(
+        bits, abs=1e-6
+    )
 
 
 @needs_shared
@@ -62,13 +64,17 @@ def test_a_title_list_as_text_and_as_zip(tmp_path):
     with zipfile.ZipFile(tmp_path / "list.zip", "w") as archive:
         archive.writestr("EN_ipc_section_A_title_list_20260101.txt", WIPO)
     plain, zipped = read_title_list(tmp_path / "titles.txt"), read_title_list(tmp_path / "list.zip")
-    assert plain.titles == zipped.titles == {
-        "A": "NECESSITIES",
-        "A47": "FURNITURE",
-        "A47C": "SEATS, e.g. STOOLS",
-        "A47C 9/00": "Stools of (meth)acrylate, i.e. plastic",
-        "A47C 9/10": "Camp stools",
-    }
+    assert (
+        plain.titles
+        == zipped.titles
+        == {
+            "A": "NECESSITIES",
+            "A47": "FURNITURE",
+            "A47C": "SEATS, e.g. STOOLS",
+            "A47C 9/00": "Stools of (meth)acrylate, i.e. plastic",
+            "A47C 9/10": "Camp stools",
+        }
+    )
     assert Scheme.from_title_list(zipped).version.startswith("IPC 2026.01")
 
 
@@ -86,6 +92,8 @@ def test_cpc_titles_supply_text_but_no_labels(tmp_path):
 
 
 def test_retired_and_unknown_codes_are_told_apart():
-    retired, unknown = Scheme.from_symbols(["A47C"]).complaints_about([["H01L", "A47C"], ["H01L", "A99Q"]])
+    retired, unknown = Scheme.from_symbols(["A47C"]).complaints_about(
+        [["H01L", "A47C"], ["H01L", "A99Q"]]
+    )
     assert retired.startswith("Retired") and retired.endswith("H01L × 2")
     assert unknown.endswith("A99Q × 1")

@@ -9,7 +9,9 @@ from cspc_jax.evaluation.metrics import LabelCounts, Ranking, calibration_error,
 
 def test_the_best_score_comes_first():
     [ranking] = DecisionRule().rank(np.array([[0.2, 0.9]]), ["B60K", "A01B"])
-    precision = [LabelCounts.of([ranking.symbols[:k]], [["A01B"]]).micro()["precision"] for k in (1, 2)]
+    precision = [
+        LabelCounts.of([ranking.symbols[:k]], [["A01B"]]).micro()["precision"] for k in (1, 2)
+    ]
     assert precision == [100, 50]
 
 

@@ -20,13 +20,17 @@ def run(request):
 
 
 def scores(predictions):
-    return [[label.score for label in sorted(p.labels, key=lambda x: x.symbol)] for p in predictions]
+    return [
+        [label.score for label in sorted(p.labels, key=lambda x: x.symbol)] for p in predictions
+    ]
 
 
 def test_scores_do_not_depend_on_batch_mates(run):
     classifier, patents = Classifier.load(run / "model"), list(read_patents(TEST))
     alone = [classifier.predict([patent], top=12)[0] for patent in patents]
-    np.testing.assert_allclose(scores(alone), scores(classifier.predict(patents, top=12)), atol=1e-4)
+    np.testing.assert_allclose(
+        scores(alone), scores(classifier.predict(patents, top=12)), atol=1e-4
+    )
 
 
 def test_a_reloaded_model_scores_as_the_trainer_did(run, cspc, tmp_path):
@@ -36,9 +40,16 @@ def test_a_reloaded_model_scores_as_the_trainer_did(run, cspc, tmp_path):
 
 
 def test_any_one_part_is_enough(classifier):
-    patents = [Patent(title="Battery"), Patent(abstract="A gear."), Patent(claims="1. A robot."), Patent("x")]
+    patents = [
+        Patent(title="Battery"),
+        Patent(abstract="A gear."),
+        Patent(claims="1. A robot."),
+        Patent("x"),
+    ]
     *some, none = classifier.predict(patents, top=3)
-    assert all(len(p.labels) == 3 and p.labels[0].assigned and 0 < p.labels[0].score < 1 for p in some)
+    assert all(
+        len(p.labels) == 3 and p.labels[0].assigned and 0 < p.labels[0].score < 1 for p in some
+    )
     assert (none.id, none.labels, none.error) == ("x", (), "no title, abstract or claims")
 
 
@@ -52,9 +63,16 @@ def test_one_result_or_reason_per_row_and_no_formula(plus_run, cspc, tmp_path):
     (tmp_path / "a.csv").write_text("id,title\n=1+1,Battery\nb,\nc,Gear\nc,Gear\n")
     command = ["predict", "--model", plus_run / "model", tmp_path / "a.csv", "--top", 2]
     lines = [json.loads(line) for line in cspc(*command, "--format", "jsonl")[1].splitlines()]
-    assert [(line["id"], len(line["labels"])) for line in lines] == [("=1+1", 2), ("b", 0), ("c", 2), ("c", 2)]
+    assert [(line["id"], len(line["labels"])) for line in lines] == [
+        ("=1+1", 2),
+        ("b", 0),
+        ("c", 2),
+        ("c", 2),
+    ]
     assert list(lines[0]["labels"][0]) == ["symbol", "title", "score", "assigned"]
-    rows = list(csv.DictReader(io.StringIO(cspc(*command, "--format", "csv", "--min-precision", 0.9)[1])))
+    rows = list(
+        csv.DictReader(io.StringIO(cspc(*command, "--format", "csv", "--min-precision", 0.9)[1]))
+    )
     assert [row["id"] for row in rows] == ["'=1+1", "b", "c", "c"]
     assert rows[1]["error"] == lines[1]["error"] and rows[0]["review"] == "yes"
     assert "not classified: no title" in cspc(*command)[1]
@@ -65,8 +83,14 @@ def test_evaluate_agrees_with_the_independent_scorer(plus_run, cspc, tmp_path):
     records = [json.loads(line) for line in TEST.open()]
     records[0]["ipc"].append("D01F 1/00")  # Not a label of this model.
     gold = write_lines(tmp_path / "gold.jsonl", records)
-    (tmp_path / "said.jsonl").write_text(cspc("predict", "--model", plus_run, gold, "--format", "jsonl")[1])
-    theirs = json.loads(subprocess.check_output([sys.executable, SHARED / "score.py", tmp_path / "said.jsonl", gold]))
+    (tmp_path / "said.jsonl").write_text(
+        cspc("predict", "--model", plus_run, gold, "--format", "jsonl")[1]
+    )
+    theirs = json.loads(
+        subprocess.check_output(
+            [sys.executable, SHARED / "score.py", tmp_path / "said.jsonl", gold]
+        )
+    )
     _, out, err = cspc("evaluate", "--model", plus_run, gold, "--json")
     assert theirs.items() <= json.loads(out).items() and "D01F × 1" in err
 
@@ -74,7 +98,11 @@ def test_evaluate_agrees_with_the_independent_scorer(plus_run, cspc, tmp_path):
 @pytest.mark.parametrize(
     ("file", "change", "message"),
     [
-        ("model.json", lambda b: b.replace(b'"format_version": 1', b'"format_version": 99'), "Upgrade cspc-jax"),
+        (
+            "model.json",
+            lambda b: b.replace(b'"format_version": 1', b'"format_version": 99'),
+            "Upgrade cspc-jax",
+        ),
         ("model.json", lambda b: b[:100], "damaged"),
         ("network.safetensors", lambda b: b[:-4] + bytes(4), "damaged"),
         ("encoder/tokenizer.json", None, "incomplete"),

@@ -8,7 +8,12 @@ from cspc_jax.training import sweep
 
 def test_four_trials_on_two_slots(bert, tmp_path, cspc, monkeypatch):
     source = tmp_path / "late.jsonl"
-    variants = {"a": {}, "b": {"train.learning_rate": 0.1}, "late": {"data.source": str(source)}, "c": {"train.warmup": 0}}
+    variants = {
+        "a": {},
+        "b": {"train.learning_rate": 0.1},
+        "late": {"data.source": str(source)},
+        "c": {"train.warmup": 0},
+    }
     definition = {"config": "cspc:frozen", "variants": variants}
     (tmp_path / "grid.py").write_text(f"def get_sweep(): return {definition!r}")
     started, busy, call = [], set(), subprocess.call
@@ -30,13 +35,19 @@ def test_four_trials_on_two_slots(bert, tmp_path, cspc, monkeypatch):
     assert (code, out.count("1 of 1"), out.count("0 of 1")) == (1, 3, 1)
     assert len(started) == 4 and {device for _, device in started} == {"3", "5"}
     started.clear()
-    source.write_text("".join(f'{{"id": {n}, "title": "Gear", "ipc": "F16H"}}\n' for n in range(30)))
+    source.write_text(
+        "".join(f'{{"id": {n}, "title": "Gear", "ipc": "F16H"}}\n' for n in range(30))
+    )
     code, out, _ = cspc(*command)
     assert (code, out.count("1 of 1"), [name for name, _ in started]) == (0, 4, ["late-seed=0"])
 
 
 def test_a_grid_with_seeds(tmp_path):
-    definition = {"config": "cspc", "grid": {"model.tree_height": [2, 3], "model.gate": [True]}, "seeds": [4, 5]}
+    definition = {
+        "config": "cspc",
+        "grid": {"model.tree_height": [2, 3], "model.gate": [True]},
+        "seeds": [4, 5],
+    }
     (tmp_path / "grid.py").write_text(f"def get_sweep(): return {definition!r}")
     trials = sweep.load_trials(str(tmp_path / "grid.py"), tmp_path, {})
     points = [(t.overrides["model.tree_height"], t.overrides["train.seed"]) for t in trials]

@@ -55,14 +55,18 @@ def test_the_step_is_traced_once(bert, tmp_path, monkeypatch):
 
 def test_accumulation_and_remat_change_nothing(bert, plain_run, tmp_path):
     keys = {**PLAIN, "train.accumulation": 2, "encoder.remat": True}
-    np.testing.assert_allclose(losses(train(quick_config(bert, overrides=keys), tmp_path)), losses(plain_run), rtol=1e-4)
+    np.testing.assert_allclose(
+        losses(train(quick_config(bert, overrides=keys), tmp_path)), losses(plain_run), rtol=1e-4
+    )
 
 
 def test_two_devices_match_one_and_resume_its_checkpoint(bert, plain_run, tmp_path):
     train(quick_config(bert, overrides={**PLAIN, "train.checkpoint_every": 2}), tmp_path)
     for later in ("checkpoints/8", "model"):
         shutil.rmtree(tmp_path / later)
-    output = finish(start("launch/train.py", f"--workdir={tmp_path}", *quick_flags(bert, PLAIN), devices=2))
+    output = finish(
+        start("launch/train.py", f"--workdir={tmp_path}", *quick_flags(bert, PLAIN), devices=2)
+    )
     assert "on 2 cpu" in output and "Resuming at step 6" in output
     np.testing.assert_allclose(losses(tmp_path), losses(plain_run), rtol=1e-4)
 
@@ -71,7 +75,9 @@ def test_two_processes_match_one(bert, plain_run, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     flags = [f"--workdir={tmp_path}", *quick_flags(bert, PLAIN)]
-    hosts = [start("launch/train.py", f"--distributed=127.0.0.1:{port},2,{i}", *flags) for i in (0, 1)]
+    hosts = [
+        start("launch/train.py", f"--distributed=127.0.0.1:{port},2,{i}", *flags) for i in (0, 1)
+    ]
     try:
         assert all("on 2 cpu" in finish(host) for host in hosts)
     finally:
@@ -96,7 +102,9 @@ def test_a_stopped_and_resumed_run_equals_an_unbroken_one(bert, tuned_run, tmp_p
 def test_a_changed_run_is_refused_with_the_difference(bert, tuned_run, tmp_path):
     with pytest.raises(CspcError, match=r"model.gat_layers was 1 and is now 2"):
         train(quick_config(bert, overrides={"model.gat_layers": 2}), tuned_run)
-    other = write_lines(tmp_path / "a.jsonl", [{"id": n, "title": "Gear", "ipc": "F16H"} for n in range(5)])
+    other = write_lines(
+        tmp_path / "a.jsonl", [{"id": n, "title": "Gear", "ipc": "F16H"} for n in range(5)]
+    )
     with pytest.raises(CspcError, match=r"the content of data.source was"):
         train(quick_config(bert, overrides={"data.source": other}), tuned_run)
 
@@ -137,7 +145,9 @@ def test_a_full_disk_at_export_keeps_the_last_model(bert, tuned_run, tmp_path, c
     assert code == 1 and "Free some disk space" in err
     np.testing.assert_equal(weights(tmp_path), weights(tuned_run))
     assert cspc(*command)[0] == 0
-    assert json.loads((tmp_path / "results.json").read_text()) == json.loads((tuned_run / "results.json").read_text())
+    assert json.loads((tmp_path / "results.json").read_text()) == json.loads(
+        (tuned_run / "results.json").read_text()
+    )
 
 
 @pytest.mark.parametrize(
@@ -158,7 +168,11 @@ def test_switches(bert, switch, outputs):
 
 def test_the_paper_preset():
     config = load_config("configs/cspc.py:paper")
-    rates = config.train.learning_rate, config.train.encoder_learning_rate, config.train.head_learning_rate
+    rates = (
+        config.train.learning_rate,
+        config.train.encoder_learning_rate,
+        config.train.head_learning_rate,
+    )
     assert (rates, config.train.batch_size, config.train.epochs) == ((1e-5, 1e-5, 1e-3), 8, 1)
 
 
@@ -185,5 +199,7 @@ def test_an_unreachable_hub_is_named(tmp_path, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed.getsockname()[1]}")
-        output = finish(start("launch/train.py", f"--workdir={tmp_path}", "--config.encoder.name=no/such"), 1)
+        output = finish(
+            start("launch/train.py", f"--workdir={tmp_path}", "--config.encoder.name=no/such"), 1
+        )
     assert "the model hub did not supply it" in output and "Traceback" not in output

@@ -155,8 +155,12 @@ def test_a_zipped_week_larger_than_a_chunk(tmp_path):
 
 
 def test_real_sizes_are_within_the_limits(file):
-    body = claims("1. A " + "long " * 28000 + "kite.", *(f"{n}. The kite of claim 1." for n in range(2, 300)))
-    [patent] = read_patents(file(grant(body=body + f"<description>{'x' * 12_000_000}</description>")))
+    body = claims(
+        "1. A " + "long " * 28000 + "kite.", *(f"{n}. The kite of claim 1." for n in range(2, 300))
+    )
+    [patent] = read_patents(
+        file(grant(body=body + f"<description>{'x' * 12_000_000}</description>"))
+    )
     assert len(patent.claims) == 299 and len(patent.claims[0].text) > 138_000
 
 

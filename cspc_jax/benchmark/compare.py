@@ -83,7 +83,10 @@ def as_table(report: dict[str, Any]) -> str:
         "peak_bytes": ("Peak GB", "{:.1f}", 1e-9),
     }
     rows = [
-        [form.format(row[key] * unit) if key in row else "" for key, (_, form, unit) in columns.items()]
+        [
+            form.format(row[key] * unit) if key in row else ""
+            for key, (_, form, unit) in columns.items()
+        ]
         for row in report["rows"]
     ]
     failures = [f"{r['system']}, {r['task']}: {r['error']}" for r in report["rows"] if "error" in r]

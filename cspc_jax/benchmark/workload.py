@@ -41,7 +41,11 @@ def make_workload(options: dict[str, Any], folder: Path) -> dict[str, Any]:
     shape = dataclasses.replace(selector.bert.config, **SIZES.get(options["size"], {}))
     bert = Bert(shape, rngs=nnx.Rngs(0))
     TextEncoder(bert, selector.tokenizer, selector.max_tokens).save(folder / "encoder")
-    keys = {"encoder.name": str(folder), "data.selector": real.encoder.name, "data.dir": str(folder)}
+    keys = {
+        "encoder.name": str(folder),
+        "data.selector": real.encoder.name,
+        "data.dir": str(folder),
+    }
     on_cpu = jax.default_backend() == "cpu"
     workload = options | {
         "overrides": options["overrides"] | keys,

@@ -37,7 +37,11 @@ def _download(arguments: argparse.Namespace) -> None:
             portal = uspto_api.Portal(client, key, arguments.api_url or uspto_api.API_URL)
         if "titles" in arguments.what:
             year = arguments.year or (first.year if products else downloads.NEWEST_IPC_YEAR)
-            print(downloads.download_titles(client, "ipc", arguments.ipc_url or downloads.ipc_url(year)))
+            print(
+                downloads.download_titles(
+                    client, "ipc", arguments.ipc_url or downloads.ipc_url(year)
+                )
+            )
             print(downloads.download_titles(client, "cpc", arguments.cpc_url or downloads.CPC_URL))
         for product in products:
             portal.download(product, first, last, arguments.out)

@@ -1,8 +1,11 @@
 """The TFDS builder: shards of patents in, shards of padded claim graphs out. No TensorFlow."""
 
+import contextlib
 import dataclasses
 import functools
+import io
 import itertools
+import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
@@ -13,6 +16,7 @@ from tensorflow_datasets.core.utils import gcs_utils
 from cspc_jax.data.examples import ExampleMaker
 from cspc_jax.data.hub import EncoderSpec
 from cspc_jax.data.records import record_features, to_record
+from cspc_jax.errors import CspcError
 from cspc_jax.patents.splits import Shards, read_shard
 
 gcs_utils._is_gcs_disabled = True  # TFDS has no public switch for its look-ups on Google Cloud.
@@ -66,6 +70,21 @@ class ClaimGraphs(tfds.core.ShardBasedBuilder):
             split: [functools.partial(_records, file, self._spec, self._advance) for file in files]
             for split, files in self._shards.files.items()
         }
+
+
+def prepare_quietly(builder: tfds.core.DatasetBuilder, beam_options: str = "") -> Path:
+    """Build on this machine, or on Beam where its options are given. Returns the folder."""
+    config = tfds.download.DownloadConfig(try_download_gcs=False)
+    if beam_options:
+        try:
+            from apache_beam.options.pipeline_options import PipelineOptions
+        except ImportError:
+            raise CspcError("data.beam needs Apache Beam: install the beam extra.") from None
+        config.beam_options = PipelineOptions(shlex.split(beam_options))
+        config.beam_runner = config.beam_options.get_all_options()["runner"] or "DirectRunner"
+    with contextlib.redirect_stdout(io.StringIO()):  # Standard output is for results.
+        builder.download_and_prepare(download_config=config)
+    return Path(builder.data_dir)
 
 
 def _records(

@@ -30,7 +30,9 @@ def reconstruct_edges(claims: Sequence[Claim], selected: Sequence[int]) -> Claim
             groups.append(above)
     nodes = range(len(selected))
     loops = [(node, node) for node in nodes]
-    citations = [(n, node_of[parent]) for n in nodes for parent in sorted(groups[n] & node_of.keys())]
+    citations = [
+        (n, node_of[parent]) for n in nodes for parent in sorted(groups[n] & node_of.keys())
+    ]
     siblings = [(a, b) for a in nodes for b in nodes if a != b and groups[a] & groups[b]]
     return ClaimEdges(
         *(np.array(loops + edges, np.int32).reshape(-1, 2) for edges in (citations, siblings))

@@ -1,12 +1,9 @@
 """A built dataset: found by its sources and settings, built if absent, read by index."""
 
-import contextlib
 import dataclasses
 import hashlib
-import io
 import json
 import os
-import shlex
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -19,14 +16,20 @@ import tensorflow_datasets as tfds
 from jaxtyping import Int
 from tqdm import tqdm
 
-from cspc_jax.data.builder import ClaimGraphs, ExampleSpec, open_maker
+from cspc_jax.data.builder import ClaimGraphs, ExampleSpec, open_maker, prepare_quietly
 from cspc_jax.data.examples import Example
 from cspc_jax.data.records import from_record
 from cspc_jax.errors import CspcError
 from cspc_jax.patents.entries import ReadOptions
 from cspc_jax.patents.splits import SourceFile, find_sources, write_shards
 from cspc_jax.patents.symbols import subclasses_of
-from cspc_jax.storage import file_digest, read_manifest, refusing_damage, replacing_folder, write_json
+from cspc_jax.storage import (
+    file_digest,
+    read_manifest,
+    refusing_damage,
+    replacing_folder,
+    write_json,
+)
 
 FORMAT_VERSION = 1
 MANIFEST = "cspc.json"
@@ -85,8 +88,12 @@ class Dataset:
             splits = {}
             for name, records in tfds.builder_from_directory(folder).as_data_source().items():
                 with np.load(folder / f"{name}.index.npz") as index:
-                    subclasses = [tuple(line.split()) for line in json.loads(index["subclasses"].item())]
-                    splits[name] = Split(records, Sizes(index["tokens"], index["graphs"]), subclasses)
+                    subclasses = [
+                        tuple(line.split()) for line in json.loads(index["subclasses"].item())
+                    ]
+                    splits[name] = Split(
+                        records, Sizes(index["tokens"], index["graphs"]), subclasses
+                    )
             return cls(folder, manifest["recipe"], manifest["account"], splits)
 
 
@@ -141,19 +148,21 @@ def _build(
     workers: int,
     beam_options: str,
 ) -> None:
-    download_config = _download_config(beam_options)
     with replacing_folder(folder) as scratch, tempfile.TemporaryDirectory(dir=scratch) as temporary:
         work = Path(temporary).absolute()
         shards = write_shards(sources, options, work, workers or os.cpu_count() or 1)
         with tqdm(desc="Building", total=shards.sizes.total(), unit="patent", mininterval=1) as bar:
             builder = ClaimGraphs(shards, spec, None if beam_options else bar.update, work)
-            with contextlib.redirect_stdout(io.StringIO()):
-                builder.download_and_prepare(download_config=download_config)
-        for file in Path(builder.data_dir).iterdir():
+            built = prepare_quietly(builder, beam_options)
+        for file in built.iterdir():
             file.rename(scratch / file.name)
         for name, records in tfds.builder_from_directory(scratch).as_data_source().items():
             _write_index(scratch / f"{name}.index.npz", records, spec.max_claims)
-        manifest = {"format_version": FORMAT_VERSION, "recipe": recipe, "account": str(shards.tally)}
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "recipe": recipe,
+            "account": str(shards.tally),
+        }
         write_json(scratch / MANIFEST, manifest)
 
 
@@ -164,18 +173,6 @@ def _write_index(path: Path, records: Sequence[Any], max_claims: int) -> None:
         sizes.append(Sizes.of([example], max_claims))
         subclasses.append(" ".join(subclasses_of(example.ipc)))
     tokens, graphs = map(np.concatenate, zip(*sizes, strict=True))
-    np.savez_compressed(path, tokens=tokens, graphs=graphs, subclasses=json.dumps(subclasses).encode())
-
-
-def _download_config(beam_options: str) -> tfds.download.DownloadConfig:
-    if not beam_options:
-        return tfds.download.DownloadConfig(try_download_gcs=False)
-    try:
-        from apache_beam.options.pipeline_options import PipelineOptions
-    except ImportError:
-        raise CspcError("data.beam needs Apache Beam: install this package's beam extra.") from None
-    pipeline = PipelineOptions(shlex.split(beam_options))
-    runner = pipeline.get_all_options()["runner"] or "DirectRunner"
-    return tfds.download.DownloadConfig(
-        try_download_gcs=False, beam_runner=runner, beam_options=pipeline
+    np.savez_compressed(
+        path, tokens=tokens, graphs=graphs, subclasses=json.dumps(subclasses).encode()
     )

@@ -66,7 +66,9 @@ class TextEncoder:
         """Equal for encoders that turn the same text into the same tokens."""
         vocabulary = sorted(self.tokenizer.get_vocab().items())
         cased_and_accented = self.tokenizer.encode("Café").ids
-        return hashlib.sha256(json.dumps([vocabulary, cased_and_accented]).encode()).hexdigest()[:16]
+        return hashlib.sha256(json.dumps([vocabulary, cased_and_accented]).encode()).hexdigest()[
+            :16
+        ]
 
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
         """An empty text has no tokens at all, which marks it as missing."""

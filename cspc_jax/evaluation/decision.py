@@ -23,7 +23,10 @@ class DecisionRule:
 
     @classmethod
     def tuned(
-        cls, scores: Float[np.ndarray, "B C"], labels: Sequence[str], truths: Sequence[Sequence[str]]
+        cls,
+        scores: Float[np.ndarray, "B C"],
+        labels: Sequence[str],
+        truths: Sequence[Sequence[str]],
     ) -> "DecisionRule":
         rankings = cls().rank(scores, labels)
 
@@ -58,7 +61,9 @@ class DecisionRule:
     ) -> dict[str, float]:
         confidence, correct = best_labels(rankings, truths)
         accepted = confidence >= self.accepted_from(0.9)
-        figures = score_rankings(rankings, truths) | {"accepted_at_90": 100 * float(accepted.mean())}
+        figures = score_rankings(rankings, truths) | {
+            "accepted_at_90": 100 * float(accepted.mean())
+        }
         if accepted.any():
             figures["precision_of_accepted"] = 100 * float(correct[accepted].mean())
         return {"patents": len(truths)} | {name: round(value, 1) for name, value in figures.items()}

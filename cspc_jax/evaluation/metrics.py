@@ -52,7 +52,9 @@ def _ratios(right: int, said: int, true: int) -> dict[str, float]:
     }
 
 
-def ranking_figures(rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]) -> dict[str, float]:
+def ranking_figures(
+    rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]
+) -> dict[str, float]:
     """The figures that need no decision rule."""
     in_three = [t[0] in r.symbols[:3] for r, t in zip(rankings, truths, strict=True)]
     return {
@@ -61,7 +63,9 @@ def ranking_figures(rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]
     }
 
 
-def score_rankings(rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]) -> dict[str, float]:
+def score_rankings(
+    rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]
+) -> dict[str, float]:
     """`truths` has each patent's primary subclass first."""
     assigned = LabelCounts.of([ranking.assigned for ranking in rankings], truths)
     confidence, correct = best_labels(rankings, truths)

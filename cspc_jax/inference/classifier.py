@@ -18,7 +18,7 @@ from cspc_jax.inference.blend import Evidence
 from cspc_jax.inference.predictions import Label, Prediction
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.models.network import Graphs, Outputs
-from cspc_jax.patents.record import Patent, full_text_of
+from cspc_jax.patents.record import Patent
 from cspc_jax.storage import cache_home, local_or_hub
 
 PATENTS_AT_ONCE = 64

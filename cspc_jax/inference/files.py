@@ -18,16 +18,25 @@ _log = logging.getLogger(__name__)
 
 
 def predict_entries(
-    classifier: Classifier, entries: Iterable[Entry], top: int = 5, min_precision: float | None = None
+    classifier: Classifier,
+    entries: Iterable[Entry],
+    top: int = 5,
+    min_precision: float | None = None,
 ) -> Iterator[Prediction]:
     """One result or one reason per entry, in order."""
-    remaining = iter(tqdm(entries, "Classifying", unit=" patents", leave=False, delay=5, disable=None))
+    remaining = iter(
+        tqdm(entries, "Classifying", unit=" patents", leave=False, delay=5, disable=None)
+    )
     while chunk := list(itertools.islice(remaining, PATENTS_AT_ONCE)):
         patents = [entry.patent for entry in chunk if entry.patent]
         results = iter(classifier.predict(patents, top=top, min_precision=min_precision))
         review = None if min_precision is None else True
         for entry in chunk:
-            yield next(results) if entry.patent else Prediction(entry.id or entry.place, (), review, entry.reason)
+            yield (
+                next(results)
+                if entry.patent
+                else Prediction(entry.id or entry.place, (), review, entry.reason)
+            )
 
 
 def evaluate_entries(

@@ -15,7 +15,9 @@ def as_text(prediction: Prediction) -> str:
         lines.append(f"  not classified: {prediction.error}")
     for label in prediction.labels:
         title = textwrap.shorten(label.title, 76, placeholder=" …")
-        lines.append(f"  {'*' if label.assigned else ' '} {label.symbol}  {label.score:.2f}  {title}")
+        lines.append(
+            f"  {'*' if label.assigned else ' '} {label.symbol}  {label.score:.2f}  {title}"
+        )
     return "\n".join(map(printable, lines))
 
 
@@ -27,7 +29,11 @@ def write_csv(predictions: Iterable[Prediction], file: TextIO) -> None:
         labels = prediction.labels
         row = [
             prediction.id,
-            *((labels[0].symbol, labels[0].title, f"{labels[0].score:.4f}") if labels else [""] * 3),
+            *(
+                (labels[0].symbol, labels[0].title, f"{labels[0].score:.4f}")
+                if labels
+                else [""] * 3
+            ),
             "; ".join(label.symbol for label in labels if label.assigned),
             "; ".join(f"{label.symbol} {label.score:.4f}" for label in labels),
             {None: "", True: "yes", False: "no"}[prediction.review],

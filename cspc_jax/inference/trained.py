@@ -18,7 +18,14 @@ from cspc_jax.labels.aggregation import Parents
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.models.network import Network, NetworkConfig
 from cspc_jax.models.weights import weights_of, with_weights
-from cspc_jax.storage import file_digest, last_good, read_manifest, refusing_damage, replacing_folder, write_json
+from cspc_jax.storage import (
+    file_digest,
+    last_good,
+    read_manifest,
+    refusing_damage,
+    replacing_folder,
+    write_json,
+)
 
 FORMAT_VERSION = 1
 MANIFEST = "model.json"
@@ -45,7 +52,9 @@ class TrainedModel:
             files = sorted(path for path in scratch.rglob("*") if path.is_file())
             manifest = {
                 "format_version": FORMAT_VERSION,
-                "files": {path.relative_to(scratch).as_posix(): file_digest(path) for path in files},
+                "files": {
+                    path.relative_to(scratch).as_posix(): file_digest(path) for path in files
+                },
                 "max_claims": self.maker.max_claims,
                 "selection": self.maker.selection,
                 "network": dataclasses.asdict(self.network.config),

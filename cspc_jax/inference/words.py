@@ -37,7 +37,10 @@ class WordModel:
 
     @classmethod
     def fit(
-        cls, documents: Callable[[], Iterable[str]], targets: csr_array, emphasis: Float[np.ndarray, " N"]
+        cls,
+        documents: Callable[[], Iterable[str]],
+        targets: csr_array,
+        emphasis: Float[np.ndarray, " N"],
     ) -> "WordModel":
         """Ridge regression on TF-IDF. The documents are streamed twice and never held."""
         frequency = np.zeros(2 * _BUCKETS, np.int32)
@@ -69,7 +72,10 @@ class WordModel:
             places = np.searchsorted(self.buckets, counts.indices).clip(max=len(self.buckets) - 1)
             known = self.buckets[places] == counts.indices
             values = (1 + np.log(counts.data)) * self.importance[places] * known
-            part = csr_array((values, places.astype(np.int32), counts.indptr), (counts.shape[0], len(self.buckets)))
+            part = csr_array(
+                (values, places.astype(np.int32), counts.indptr),
+                (counts.shape[0], len(self.buckets)),
+            )
             part.eliminate_zeros()
             parts.append(normalize(part))
         return scipy.sparse.vstack(parts, "csr")

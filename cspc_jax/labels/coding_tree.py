@@ -47,9 +47,13 @@ def structural_entropy(root: Cluster, edges: Edges) -> float:
     links = list(root.descend())
     members: dict[Cluster, set[int | None]] = collections.defaultdict(set)
     for parent, child, _ in reversed(links):
-        members[parent] |= members[child] if child.children else members.setdefault(child, {child.vertex})
+        members[parent] |= (
+            members[child] if child.children else members.setdefault(child, {child.vertex})
+        )
     degree = collections.Counter(itertools.chain.from_iterable(edges))
-    volume = {node: sum(degree[v] for v in inside if v is not None) for node, inside in members.items()}
+    volume = {
+        node: sum(degree[v] for v in inside if v is not None) for node, inside in members.items()
+    }
     return sum(
         sum((a in members[child]) != (b in members[child]) for a, b in edges)
         * math.log2(volume[parent] / volume[child])
@@ -101,7 +105,8 @@ def _compress(root: Cluster, height: int) -> None:
         if not candidates:
             return
         parent, child = min(
-            candidates, key=lambda link: link[1].inner_cut * math.log2(link[0].volume / link[1].volume)
+            candidates,
+            key=lambda link: link[1].inner_cut * math.log2(link[0].volume / link[1].volume),
         )
         parent.children.remove(child)
         parent.children += child.children

@@ -58,7 +58,7 @@ def split_claims(text: str) -> list[str]:
     starts, last = [], 0
     for match in _MAY_START_CLAIM.finditer(text):
         number, before = int(match["first"]), text[max(0, match.start() - 12) : match.start()]
-        if number <= last or before[-2:-1].isdigit() and before[-1:] == ".":
+        if number <= last or (before[-2:-1].isdigit() and before[-1:] == "."):
             continue
         is_next, is_capital = number == last + 1, not match["next"].islower()
         if not starts and match.start() < 200 and _PREAMBLE.fullmatch(text, 0, match.start()):

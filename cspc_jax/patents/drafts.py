@@ -7,18 +7,15 @@ from cspc_jax.patents.record import Patent
 _HEADINGS = {
     "title": r"title(?: of (?:the )?invention)?",
     "abstract": r"abstract(?: of the (?:disclosure|invention))?",
-    "claims": r"(?:the |patent )?claims|what (?:is claimed|(?:i|we) claim)(?: is)?|(?:i|we|i/we) claim"
-    r"|the invention claimed is",
+    "claims": r"(?:the |patent )?claims|what (?:is claimed|(?:i|we) claim)(?: is)?"
+    r"|(?:i|we|i/we) claim|the invention claimed is",
     "description": r"(?:detailed |brief )?description(?: of [a-z ]{1,50})?|technical field"
     r"|(?:background|summary|field)(?: of the (?:invention|disclosure)| art)?",
     "ipc": r"ipc",
     "cpc": r"cpc",
 }
-_HEADING = re.compile(
-    r"(?:\(\d\d\) |\d\. |[#*_ ]*)(?:%s)[*_ ]*(?::[*_ ]*|\.?$)"
-    % "|".join(f"(?P<{part}>{words})" for part, words in _HEADINGS.items()),
-    re.IGNORECASE,
-)
+_NAMED = "|".join(f"(?P<{part}>{words})" for part, words in _HEADINGS.items())
+_HEADING = re.compile(rf"(?:\(\d\d\) |\d\. |[#*_ ]*)(?:{_NAMED})[*_ ]*(?::[*_ ]*|\.?$)", re.I)
 _FIRST_CLAIM = re.compile(r"(?:claim )?1(?:\.?\s?[-–]\s?\d+)?\s?[.):]\s*[^\d\s]", re.IGNORECASE)
 _LONGEST_TITLE = 250
 

@@ -29,7 +29,9 @@ class Entry:
 
 
 def oversized(place: str) -> Entry:
-    return Entry(place, reason=f"larger than the limit of {limits.DOCUMENT_BYTES // limits.MIB} MiB")
+    return Entry(
+        place, reason=f"larger than the limit of {limits.DOCUMENT_BYTES // limits.MIB} MiB"
+    )
 
 
 def parse_columns(pairs: Iterable[str]) -> dict[str, str]:

@@ -34,7 +34,11 @@ def read_json(stream: Stream, options: ReadOptions) -> Iterator[Entry]:
                 yield entry_from_json(record, f"{place}, item {index}", next(ordinals), options)
         else:
             ordinal = next(ordinals)
-            yield value if isinstance(value, Entry) else entry_from_json(value, place, ordinal, options)
+            yield (
+                value
+                if isinstance(value, Entry)
+                else entry_from_json(value, place, ordinal, options)
+            )
 
 
 def entry_from_json(record: Any, place: str, ordinal: int, options: ReadOptions) -> Entry:
@@ -73,4 +77,6 @@ def _documents(text: str, name: str) -> Iterator[tuple[str, Any]]:
 
 
 def _fault(error: Exception) -> str:
-    return "JSON nested too deeply" if isinstance(error, RecursionError) else f"broken JSON: {error}"
+    return (
+        "JSON nested too deeply" if isinstance(error, RecursionError) else f"broken JSON: {error}"
+    )

@@ -81,7 +81,9 @@ def list_files(paths: Iterable[PathLike]) -> tuple[list[Path], list[Path]]:
             ]
             readable = [file for file in inside if _may_hold_patents(file.name)]
             if not readable:
-                raise CspcError(f"{path} holds no patent files. See docs/inputs.md for the formats.")
+                raise CspcError(
+                    f"{path} holds no patent files. See docs/inputs.md for the formats."
+                )
             files += readable
             others += sorted(set(inside) - set(readable))
         elif path.exists() or str(path) == STANDARD_INPUT:
@@ -116,7 +118,9 @@ def read_streams(inner: Iterable[Stream], name: str, options: ReadOptions) -> It
     """One file's entries. It is broken, as a whole, if it has faults and not one patent."""
     held: list[Entry] | None = []
     for stream in inner:
-        for entry in _read_stream(stream, options) if stream.name == name else _member(stream, options):
+        for entry in (
+            _read_stream(stream, options) if stream.name == name else _member(stream, options)
+        ):
             if entry.patent and not has_text(entry.patent):
                 reason = "no title, abstract or claims"
                 entry = dataclasses.replace(entry, patent=None, reason=reason, id=entry.patent.id)
@@ -131,7 +135,9 @@ def read_streams(inner: Iterable[Stream], name: str, options: ReadOptions) -> It
         if faults := [entry for entry in held if entry.reason not in ("", SEQUENCE_LISTING)]:
             columns = ", ".join(column for column, _ in faults[0].row)
             has_columns = columns and "columns" not in faults[0].reason
-            raise CspcError(faults[0].reason + (f" (the columns are {columns})" * bool(has_columns)))
+            raise CspcError(
+                faults[0].reason + (f" (the columns are {columns})" * bool(has_columns))
+            )
         if not any(entry.reason for entry in held):
             raise CspcError("it holds no patents")
         yield from held

@@ -23,7 +23,8 @@ _LINKING_WORD = re.compile(
 )
 _EARLIER = r"(?:preceding|previous|foregoing|above|prior|earlier|aforementioned|proceeding)"
 _PRECEDING = re.compile(
-    rf"\b(?:of|to|in|with|by)\s(?P<which>the|any|any one|anyone|a|one)\s{_EARLIER}\sclaim(?P<s>s)?\b"
+    rf"\b(?:of|to|in|with|by)\s(?P<which>the|any|any one|anyone|a|one)"
+    rf"\s{_EARLIER}\sclaim(?P<s>s)?\b"
     rf"|\bof\s{_EARLIER}\sclaims\b|\b(?:any|one)\sof\sthe\sclaims\sabove\b"
 )
 _MISSPELT = re.compile(r"the\s[^,;:]{1,100}?\s(?:of|according to)\s(?:cl\w{2,4}\s)?(\d{1,4}),\s")

@@ -64,10 +64,14 @@ def receive_zip(response: httpx.Response, target: Path, size: int | None) -> Non
     partial = partial_of(target)
     if response.status_code != 416:  # 416: there is nothing after what we have.
         if not response.is_success:
-            raise Refused(f"{target.name}: {response.url.host} answered HTTP {response.status_code}")
+            raise Refused(
+                f"{target.name}: {response.url.host} answered HTTP {response.status_code}"
+            )
         resumed = re.match(r"bytes (\d+)", response.headers.get("Content-Range", ""))
         start = int(resumed[1]) if resumed else 0  # A server may ignore the range.
-        bar = tqdm(desc=target.name, initial=start, total=size, unit="B", unit_scale=True, disable=None)
+        bar = tqdm(
+            desc=target.name, initial=start, total=size, unit="B", unit_scale=True, disable=None
+        )
         with partial.open("ab") as file, bar:
             file.truncate(start)
             for chunk in response.iter_bytes():

@@ -59,7 +59,9 @@ class Portal:
                     raise
                 except (CspcError, httpx.HTTPError) as error:
                     faults.append(week.name)
-                    _log.warning("%s", error if isinstance(error, CspcError) else f"{week.name}: {error}")
+                    _log.warning(
+                        "%s", error if isinstance(error, CspcError) else f"{week.name}: {error}"
+                    )
                     continue
                 for older in set(folder.glob(f"{week.stem}*.zip")) - {folder / week.name}:
                     older.replace(f"{older}.superseded")
@@ -151,4 +153,6 @@ class Portal:
 
 def _check_key(response: httpx.Response) -> None:
     if response.status_code in (401, 403):
-        raise KeyRefused(f"The USPTO refused the key (HTTP {response.status_code}). Check {KEY_VARIABLE}.")
+        raise KeyRefused(
+            f"The USPTO refused the key (HTTP {response.status_code}). Check {KEY_VARIABLE}."
+        )

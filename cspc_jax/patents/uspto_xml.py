@@ -103,7 +103,9 @@ def _drop_deleted_words(element: Element, deleting: bool = False) -> bool:
 
 
 def _patent(root: Element, options: ReadOptions) -> Patent:
-    data = next(root.iterchildren("us-bibliographic-data-application", "us-bibliographic-data-grant"), None)
+    data = next(
+        root.iterchildren("us-bibliographic-data-application", "us-bibliographic-data-grant"), None
+    )
     if data is None:
         raise CspcError("no bibliographic data")
     number = _children(data.find("publication-reference/document-id"))

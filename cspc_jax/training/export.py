@@ -1,6 +1,5 @@
 """After the last step: fit what is fitted on validation, score the splits, assemble the model."""
 
-import dataclasses
 import importlib.metadata
 from pathlib import PurePath
 from typing import Any
@@ -12,7 +11,6 @@ from tqdm import tqdm
 
 from cspc_jax.data.dataset import Split
 from cspc_jax.data.feed import Feed
-from cspc_jax.data.text_encoder import TextEncoder
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.inference.blend import Blend, Evidence
 from cspc_jax.inference.neighbours import Neighbours, unit_rows
@@ -25,11 +23,15 @@ _LIBRARIES = ("jax", "flax", "optax", "jraph", "transformers", "tensorflow-datas
 _PATHS = ("source", "titles", "group_titles", "dir", "selector")
 
 
-def gather_evidence(trainer: Trainer, feed: Feed, split: Split, with_logits: bool = True) -> Evidence:
+def gather_evidence(
+    trainer: Trainer, feed: Feed, split: Split, with_logits: bool = True
+) -> Evidence:
     """The network's view of a split, in the split's order. Every host must call this."""
     logits = vectors = np.zeros((0, 0), np.float32)
     quiet = jax.process_index() > 0
-    for batch in tqdm(feed.batches(), "Scoring", len(feed), False, delay=3, mininterval=1, disable=quiet):
+    for batch in tqdm(
+        feed.batches(), "Scoring", len(feed), False, delay=3, mininterval=1, disable=quiet
+    ):
         indices, some_logits, some_vectors = to_host(trainer.apply(batch))
         if not len(vectors):
             logits = np.zeros((len(split), some_logits.shape[-1] * with_logits), np.float32)

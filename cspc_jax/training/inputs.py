@@ -17,8 +17,8 @@ from cspc_jax.data.dataset import Dataset, Split, prepare_dataset
 from cspc_jax.data.examples import Example, ExampleMaker
 from cspc_jax.data.hub import EncoderSpec
 from cspc_jax.errors import CspcError
-from cspc_jax.labels.aggregation import Parents, label_tree
 from cspc_jax.inference.neighbours import unit_rows
+from cspc_jax.labels.aggregation import Parents, label_tree
 from cspc_jax.labels.downloads import downloaded_titles
 from cspc_jax.labels.groups import MainGroup, main_groups, short_texts
 from cspc_jax.labels.scheme import Scheme
@@ -36,7 +36,9 @@ _log = logging.getLogger(__name__)
 
 def example_spec(config: ConfigDict) -> ExampleSpec:
     data, chosen = config.data, config.encoder
-    encoder = EncoderSpec(chosen.name, data.max_tokens, chosen.pooling, chosen.prefix, chosen.precision)
+    encoder = EncoderSpec(
+        chosen.name, data.max_tokens, chosen.pooling, chosen.prefix, chosen.precision
+    )
     selector = EncoderSpec(data.selector, data.max_tokens) if data.selector else encoder
     return ExampleSpec(encoder, selector, data.max_claims, data.selection, chosen.frozen)
 
@@ -153,7 +155,9 @@ def title_lists(config: ConfigDict) -> tuple[TitleList | None, TitleList | None]
     if titles and titles.is_cpc:
         raise CspcError("data.titles is a CPC list. Give it as data.group_titles, and WIPO's here.")
     if not titles:
-        _log.warning("No IPC titles (data.titles): the labels are the training patents' subclasses.")
+        _log.warning(
+            "No IPC titles (data.titles): the labels are the training patents' subclasses."
+        )
     if config.train.scheme_texts and not groups:
         _log.warning(
             "No CPC titles (data.group_titles): rare and unseen subclasses will be weaker. "

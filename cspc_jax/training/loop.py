@@ -76,7 +76,9 @@ def run_steps(
 
 def _progress(start: int, steps: int) -> tqdm:
     quiet = jax.process_index() > 0
-    return tqdm(desc="Training", initial=start, total=steps, unit="step", mininterval=1, disable=quiet)
+    return tqdm(
+        desc="Training", initial=start, total=steps, unit="step", mininterval=1, disable=quiet
+    )
 
 
 def _check_finite(step: int, loss: float, gradient_norm: float) -> None:

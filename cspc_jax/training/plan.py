@@ -38,7 +38,9 @@ def _epoch(inputs: Inputs, sizes: Sizes, epoch: int) -> list[Indices]:
     settings, costs = inputs.config.train, cost_of(sizes)
     rng = np.random.default_rng([settings.seed, epoch])
     count = -(-sum(map(bool, inputs.train_labels)) // settings.batch_size)
-    draws = mixed_draws(inputs.train_labels, count * settings.batch_size, settings.label_sampling, rng)
+    draws = mixed_draws(
+        inputs.train_labels, count * settings.batch_size, settings.label_sampling, rng
+    )
     steps = deal(draws, costs, count)
     if labels := [subclasses_of(example.ipc) for example in inputs.scheme_examples]:
         texts = len(inputs.train) + mixed_draws(labels, count * settings.scheme_texts, 1, rng)

@@ -14,7 +14,6 @@ from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.evaluation.metrics import ranking_figures
 from cspc_jax.storage import exclusive
-from cspc_jax.training.results import RESULTS, finished_figures, write_results
 from cspc_jax.training.checkpoints import claim_workdir
 from cspc_jax.training.export import assemble, gather_evidence
 from cspc_jax.training.inputs import Inputs
@@ -22,6 +21,7 @@ from cspc_jax.training.loop import run_steps
 from cspc_jax.training.model import Model
 from cspc_jax.training.optimizer import make_optimizer
 from cspc_jax.training.plan import evaluation_feed, training_feed
+from cspc_jax.training.results import RESULTS, finished_figures, write_results
 from cspc_jax.training.settings import flatten
 from cspc_jax.training.trainer import Trainer
 
@@ -61,7 +61,9 @@ def _run(config: ConfigDict, workdir: Path) -> dict[str, Any] | None:
         _log.warning("There is no validation patent, so the decision rule stays untuned.")
     feed = training_feed(inputs)
     fill = f", {feed.token_fill:.0%} token fill" if feed.capacity.rows else ""
-    _log.info("%d steps on %d %s device(s)%s.", len(feed), jax.device_count(), jax.default_backend(), fill)
+    _log.info(
+        "%d steps on %d %s device(s)%s.", len(feed), jax.device_count(), jax.default_backend(), fill
+    )
     optimizer = make_optimizer(config.train, len(feed))
     trainer = Trainer(Model.initial(inputs), optimizer, config.train.seed)
     feeds = {name: evaluation_feed(inputs, split) for name, split in splits.items()}

@@ -67,7 +67,9 @@ def apply_preset(
 ) -> ConfigDict:
     if preset:
         if preset not in presets:
-            raise CspcError(f"{config.name} has no preset :{preset}. It has :{', :'.join(presets)}.")
+            raise CspcError(
+                f"{config.name} has no preset :{preset}. It has :{', :'.join(presets)}."
+            )
         config.update_from_flattened_dict({"name": f"{config.name}-{preset}", **presets[preset]})
     return config
 

@@ -49,7 +49,9 @@ def load_trials(name: str, workdir: Path, overrides: Mapping[str, str]) -> list[
     get_sweep = runpy.run_path(str(find_config(name, "sweeps"))).get("get_sweep")
     sweep = get_sweep() if get_sweep else {}
     if "config" not in sweep or sweep.keys() - {"config", "variants", "grid", "seeds"}:
-        raise CspcError(f"{name}: get_sweep() must give config, and may give variants, grid, seeds.")
+        raise CspcError(
+            f"{name}: get_sweep() must give config, and may give variants, grid, seeds."
+        )
     grid, trials = sweep.get("grid", {}), []
     for variant, changes in sweep.get("variants", {"": {}}).items():
         for values in itertools.product(*grid.values()):
@@ -68,7 +70,11 @@ def load_trials(name: str, workdir: Path, overrides: Mapping[str, str]) -> list[
 
 def find_slots(count: int | None) -> list[Slot]:
     """One per GPU; without GPUs, `count` shares of the cores."""
-    gpus = [gpu for gpu in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",") if gpu not in ("", "-1")]
+    gpus = [
+        gpu
+        for gpu in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
+        if gpu not in ("", "-1")
+    ]
     if "CUDA_VISIBLE_DEVICES" not in os.environ and shutil.which("nvidia-smi"):
         listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout
         gpus = re.findall(r"^GPU (\d+):", listed, re.MULTILINE)
@@ -102,7 +108,11 @@ def _run(trial: Trial, slot: Slot) -> None:
     pinned = ["taskset", "-c", ",".join(map(str, slot.cores))] if slot.cores else []
     visible = {} if slot.gpu is None else {"CUDA_VISIBLE_DEVICES": slot.gpu}
     trial.workdir.mkdir(parents=True, exist_ok=True)
-    _log.info("Starting %s on %s.", trial.workdir.name, f"GPU {slot.gpu}" if visible else f"cores {slot.cores or 'all'}")
+    _log.info(
+        "Starting %s on %s.",
+        trial.workdir.name,
+        f"GPU {slot.gpu}" if visible else f"cores {slot.cores or 'all'}",
+    )
     with (trial.workdir / "log.txt").open("a") as log:
         command = [*pinned, sys.executable, "-m", "cspc_jax", "train", *trial.flags()]
         failed = subprocess.call(command, stdout=log, stderr=log, env=os.environ | visible)

@@ -84,7 +84,10 @@ class Trainer:
         else:
             zeros = jnp.float32(0), optax.tree.zeros_like(state.parameters)
             total = jax.lax.fori_loop(
-                0, accumulation, lambda share, so_far: optax.tree.add(so_far, gradient(share)), zeros
+                0,
+                accumulation,
+                lambda share, so_far: optax.tree.add(so_far, gradient(share)),
+                zeros,
             )
         loss, gradients = jax.lax.psum(total, _DEVICES) if jax.device_count() > 1 else total
         updates, optimizer = self._optimizer.update(gradients, state.optimizer, state.parameters)
