@@ -78,6 +78,7 @@ def get_config(preset: str = "") -> ConfigDict:
         gat_layers=3,
         gat_heads=4,
         gate=True,
+        adapter=False,
         head="tree",
         tree="coding",
         tree_height=3,
@@ -86,9 +87,7 @@ def get_config(preset: str = "") -> ConfigDict:
         label_scale=20.0,
         dropout=0.1,
     )
-    config.loss = dict(
-        name="focal_dice", focal_alpha=0.25, focal_gamma=2.0, primary_weight=1.0, scheme_weight=1.0
-    )
+    config.loss = dict(name="focal_dice", focal_alpha=0.25, focal_gamma=2.0, scheme_weight=1.0)
     config.train = dict(
         seed=0,
         epochs=8,

@@ -18,6 +18,7 @@ from cspc_jax.benchmark.workload import config_for, make_workload
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.inference.blend import Blend
 from cspc_jax.inference.classifier import Classifier
+from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.patents.record import Patent
@@ -60,15 +61,16 @@ def time_prediction(workload: dict[str, Any]) -> dict[str, float]:
     indices = itertools.chain(*training_feed(inputs).steps[1 : 1 + len(steps)])
     texts = [inputs.train[index].texts for index in indices]
     patents = [Patent("", title, abstract, claims) for title, abstract, *claims in texts]
-    nobody = Neighbours([], [], [], np.zeros((0, 0), np.float16))
+    nobody, no_groups = (kind([], [], [], np.zeros((0, 0))) for kind in (Neighbours, MainGroups))
     network, blend = Model.initial(inputs).network, Blend(inputs.scheme, nobody)
     maker = inputs.maker.with_encoder(inputs.maker.encoder.bert)  # Without the vector cache.
     classifier = Classifier(
-        TrainedModel(maker, network, inputs.scheme, inputs.parents, blend, DecisionRule(), {})
+        TrainedModel(
+            maker, network, inputs.scheme, inputs.parents, blend, DecisionRule(), no_groups, {}
+        )
     )
     began = time.perf_counter()
-    maker.encoder.compile()
-    classifier.predict([Patent(title="warm-up")])
+    classifier.warm_up()
     start = time.perf_counter()
     classifier.predict(patents)
     return {"seconds": time.perf_counter() - start, "compile_seconds": start - began}

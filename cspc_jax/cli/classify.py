@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from cspc_jax.cli.read import Input, add_input_flags, print_json
+from cspc_jax.errors import CspcError
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -16,6 +17,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         metavar="P",
         help="mark for review the patents whose best label is less sure than this, such as 0.9",
     )
+    predict.add_argument("--explain", action="store_true", help="say why; not in CSV")
     predict.set_defaults(run=_predict)
     evaluate = _add(commands, "evaluate", "score a model on patents that have IPC codes")
     evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
@@ -36,6 +38,8 @@ def _add(commands: argparse._SubParsersAction, name: str, purpose: str) -> argpa
 
 
 def _predict(arguments: argparse.Namespace) -> int:
+    if arguments.explain and arguments.format == "csv":
+        raise CspcError("An explanation does not fit in a row. Use --format table or jsonl.")
     entries = Input(arguments)
 
     from cspc_jax.inference.classifier import Classifier
@@ -43,7 +47,9 @@ def _predict(arguments: argparse.Namespace) -> int:
     from cspc_jax.inference.output import as_text, write_csv
 
     classifier = Classifier.load(arguments.model, cache=arguments.cache)
-    predictions = predict_entries(classifier, entries, arguments.top, arguments.min_precision)
+    predictions = predict_entries(
+        classifier, entries, arguments.top, arguments.min_precision, arguments.explain
+    )
     if arguments.format == "csv":
         write_csv(predictions, sys.stdout)
     for prediction in predictions:

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -55,7 +55,7 @@ class Sizes(NamedTuple):
 
 @dataclasses.dataclass(frozen=True)
 class Split:
-    records: Sequence[Any]
+    examples: Sequence[Example]
     sizes: Sizes
     subclasses: list[tuple[str, ...]]
 
@@ -63,7 +63,7 @@ class Split:
         return len(self.subclasses)
 
     def __getitem__(self, index: int) -> Example:
-        return from_record(self.records[int(index)])
+        return self.examples[int(index)]
 
     def __iter__(self) -> Iterator[Example]:
         return map(self.__getitem__, range(len(self)))
@@ -71,7 +71,11 @@ class Split:
     @property
     def texts(self) -> Sequence[list[str]]:
         """Each example's texts, read when asked for."""
-        return cast(Sequence, grain.MapDataset.source(self).map(lambda example: example.texts))
+        return _mapped(self.examples, lambda example: example.texts)
+
+
+def _mapped(items: Sequence[Any], convert: Callable[[Any], Any]) -> Sequence[Any]:
+    return cast(Sequence, grain.MapDataset.source(items).map(convert))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -92,7 +96,9 @@ class Dataset:
                         tuple(line.split()) for line in json.loads(index["subclasses"].item())
                     ]
                     splits[name] = Split(
-                        records, Sizes(index["tokens"], index["graphs"]), subclasses
+                        _mapped(records, from_record),
+                        Sizes(index["tokens"], index["graphs"]),
+                        subclasses,
                     )
             return cls(folder, manifest["recipe"], manifest["account"], splits)
 

@@ -13,8 +13,6 @@ from cspc_jax.models.bert import Bert
 from cspc_jax.patents.claims import Claim
 from cspc_jax.patents.record import Patent, summary_of
 
-Vectors = dict[str, Float[np.ndarray, " D"]]
-
 
 @dataclasses.dataclass(frozen=True)
 class Example:
@@ -35,28 +33,35 @@ class ExampleMaker:
     selection: str
 
     def __call__(self, patents: Sequence[Patent], embed: bool = True) -> list[Example]:
-        claims = [self.candidates(patent) for patent in patents]
-        to_rank = {
-            index: [summary_of(patent) or patent.claims[0].text, *(c.text for c in patent.claims)]
-            for index, patent in enumerate(patents)
-            if self.selection == "similarity" and len(patent.claims) > self.max_claims > 0
-        }
-        known = _embed(self.selector, [text for texts in to_rank.values() for text in texts], {})
+        selector = _Memo(self.selector)
+        encoder = selector if self.encoder is self.selector else _Memo(self.encoder)
+        to_rank = [self._texts_to_rank(patent) for patent in patents]
+        selector.vectors([text for texts in to_rank for text in texts])  # Together, to pack well.
         examples = []
-        for index, patent in enumerate(patents):
-            selected = list(range(min(len(claims[index]), self.max_claims)))
-            if index in to_rank:
-                query, *vectors = (known[text] for text in to_rank[index])
+        for patent, ranked in zip(patents, to_rank, strict=True):
+            claims = self.candidates(patent)
+            selected = list(range(min(len(claims), self.max_claims)))
+            if ranked:
+                query, *vectors = selector.vectors(ranked)
                 selected = most_similar(query, np.stack(vectors), self.max_claims)
-            examples.append(self._example(patent, claims[index], selected))
+            texts = [patent.title, patent.abstract, *(claims[place].text for place in selected)]
+            numbers = [claims[place].number for place in selected]
+            edges = reconstruct_edges(claims, selected)
+            examples.append(
+                Example(patent.id, patent.ipc, texts, numbers, encoder.tokens(texts), edges, None)
+            )
         if not embed:
             return examples
-        texts = [text for example in examples for text in example.texts]
-        known = _embed(self.encoder, texts, known if self.selector is self.encoder else {})
+        encoder.vectors([text for example in examples for text in example.texts])
         return [
-            dataclasses.replace(example, vectors=np.stack([known[t] for t in example.texts]))
-            for example in examples
+            dataclasses.replace(e, vectors=np.stack(encoder.vectors(e.texts))) for e in examples
         ]
+
+    def _texts_to_rank(self, patent: Patent) -> list[str]:
+        """The query and the claims, where there are more claims than fit."""
+        if self.selection != "similarity" or not len(patent.claims) > self.max_claims > 0:
+            return []
+        return [summary_of(patent) or patent.claims[0].text, *(c.text for c in patent.claims)]
 
     def with_encoder(self, bert: Bert) -> "ExampleMaker":
         """The same, reading with fine-tuned weights. Claims are still selected as before."""
@@ -72,18 +77,6 @@ class ExampleMaker:
             claims.insert(sum(claim.number < canceled.number for claim in claims), canceled)
         return claims
 
-    def _example(self, patent: Patent, claims: Sequence[Claim], selected: list[int]) -> Example:
-        texts = [patent.title, patent.abstract, *(claims[place].text for place in selected)]
-        return Example(
-            id=patent.id,
-            ipc=patent.ipc,
-            texts=texts,
-            claim_numbers=[claims[place].number for place in selected],
-            tokens=self.encoder.tokenize(texts),
-            edges=reconstruct_edges(claims, selected),
-            vectors=None,
-        )
-
 
 def most_similar(
     query: Float[np.ndarray, " D"], claims: Float[np.ndarray, "N D"], count: int
@@ -93,6 +86,21 @@ def most_similar(
     return sorted(np.argsort(-similarity, kind="stable")[:count].tolist())
 
 
-def _embed(encoder: TextEncoder, texts: Sequence[str], known: Vectors) -> Vectors:
-    new = [text for text in dict.fromkeys(texts) if text not in known]
-    return known | dict(zip(new, encoder.embed(new), strict=True))
+class _Memo:
+    """Selection and the example read the same texts; each is tokenized and embedded once."""
+
+    def __init__(self, encoder: TextEncoder):
+        self._encoder = encoder
+        self._tokens: dict[str, Tokens] = {}
+        self._vectors: dict[str, Float[np.ndarray, " D"]] = {}
+
+    def tokens(self, texts: Sequence[str]) -> list[Tokens]:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._tokens]:
+            self._tokens.update(zip(new, self._encoder.tokenize(new), strict=True))
+        return [self._tokens[text] for text in texts]
+
+    def vectors(self, texts: Sequence[str]) -> list[Float[np.ndarray, " D"]]:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
+            vectors = self._encoder.embed_tokens(self.tokens(new))
+            self._vectors.update(zip(new, vectors, strict=True))
+        return [self._vectors[text] for text in texts]

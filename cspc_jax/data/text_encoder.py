@@ -21,7 +21,7 @@ from cspc_jax.models.bert import Bert, BertConfig, PackedTokens
 from cspc_jax.models.weights import weights_of, with_weights
 
 _SHORTEST_TEXT = 3  # [CLS], one token, [SEP].
-_LONGEST_TOKEN = 100  # Characters; WordPiece gives up on longer words.
+_CHARACTERS_PER_TOKEN = 16  # Well above any real average. Tokenizing the rest would be waste.
 
 
 class TextEncoder:
@@ -72,7 +72,7 @@ class TextEncoder:
 
     def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
         """An empty text has no tokens at all, which marks it as missing."""
-        heads = [self.prefix + text[: self.max_tokens * _LONGEST_TOKEN] for text in texts]
+        heads = [self.prefix + text[: self.max_tokens * _CHARACTERS_PER_TOKEN] for text in texts]
         return [
             np.array(encoding.ids if text else [], np.int32)
             for text, encoding in zip(texts, self.tokenizer.encode_batch_fast(heads), strict=True)

@@ -1,9 +1,12 @@
 """The trained classifier, as programs use it."""
 
+import copy
+import dataclasses
 import functools
 import itertools
 import os
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import jax
 import numpy as np
@@ -15,6 +18,7 @@ from cspc_jax.data.examples import Example
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.metrics import Ranking
 from cspc_jax.inference.blend import Evidence
+from cspc_jax.inference.explain import explain_example
 from cspc_jax.inference.predictions import Label, Prediction
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.models.network import Graphs, Outputs
@@ -48,8 +52,25 @@ class Classifier:
         """The subclasses that it can assign."""
         return tuple(self._model.scheme.subclasses)
 
+    def describe(self) -> dict[str, Any]:
+        """The labels with their titles, the scheme's version, the config and the scores."""
+        scheme = self._model.scheme
+        labels = [{"symbol": symbol, "title": scheme.titles[symbol]} for symbol in self.labels]
+        return {"scheme": scheme.version, **copy.deepcopy(self._model.about), "labels": labels}
+
+    def warm_up(self) -> None:
+        """Compile everything now, so that no later call waits for it."""
+        self._model.maker.encoder.compile()
+        self._model.maker.selector.compile()
+        self.predict([Patent(title="Kite")])
+
     def predict(
-        self, patents: Iterable[Patent], *, top: int = 5, min_precision: float | None = None
+        self,
+        patents: Iterable[Patent],
+        *,
+        top: int = 5,
+        min_precision: float | None = None,
+        explain: bool = False,
     ) -> list[Prediction]:
         """One prediction per patent, in order, with its `top` best labels.
 
@@ -59,16 +80,23 @@ class Classifier:
         if isinstance(patents, Patent):
             raise CspcError("predict takes several patents: write predict([patent]).")
         if top < 1 or not 0 < (1 if min_precision is None else min_precision) <= 1:
-            raise CspcError("top must be at least 1, and min_precision above 0 and at most 1.")
+            raise CspcError("--top must be at least 1, and --min-precision in (0, 1], such as 0.9.")
         predictions, remaining = [], iter(patents)
         while chunk := list(itertools.islice(remaining, PATENTS_AT_ONCE)):
             examples = self._model.maker(chunk)
-            rankings = self._model.rule.rank(self._scores(examples), self.labels, top)
-            predictions += [
-                self._prediction(example, ranking, min_precision)
-                for example, ranking in zip(examples, rankings, strict=True)
-            ]
+            scores = self._model.blend(self._evidence(examples))
+            rankings = self._model.rule.rank(scores, self.labels, top)
+            for patent, example, ranking in zip(chunk, examples, rankings, strict=True):
+                prediction = self._prediction(example, ranking, min_precision)
+                if explain and prediction.labels:
+                    why = explain_example(self._model, self._evidence, patent, example, ranking)
+                    prediction = dataclasses.replace(prediction, explanation=why)
+                predictions.append(prediction)
         return predictions
+
+    def explain(self, patent: Patent, *, top: int = 5) -> Prediction:
+        """A prediction whose `explanation` is filled in."""
+        return self.predict([patent], top=top, explain=True)[0]
 
     def _prediction(
         self, example: Example, ranking: Ranking, min_precision: float | None
@@ -83,9 +111,6 @@ class Classifier:
             return Prediction(example.id, labels)
         lowest = self._model.rule.accepted_from(min_precision)
         return Prediction(example.id, labels, review=labels[0].score < lowest)
-
-    def _scores(self, examples: Sequence[Example]) -> Float[np.ndarray, "B C"]:
-        return self._model.blend(self._evidence(examples))
 
     def _evidence(self, examples: Sequence[Example]) -> Evidence:
         logits, vectors = [], []

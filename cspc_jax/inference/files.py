@@ -22,6 +22,7 @@ def predict_entries(
     entries: Iterable[Entry],
     top: int = 5,
     min_precision: float | None = None,
+    explain: bool = False,
 ) -> Iterator[Prediction]:
     """One result or one reason per entry, in order."""
     remaining = iter(
@@ -29,7 +30,9 @@ def predict_entries(
     )
     while chunk := list(itertools.islice(remaining, PATENTS_AT_ONCE)):
         patents = [entry.patent for entry in chunk if entry.patent]
-        results = iter(classifier.predict(patents, top=top, min_precision=min_precision))
+        results = iter(
+            classifier.predict(patents, top=top, min_precision=min_precision, explain=explain)
+        )
         review = None if min_precision is None else True
         for entry in chunk:
             yield (

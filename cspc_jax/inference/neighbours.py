@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Float, Int
 
+from cspc_jax.patents.symbols import subclasses_of
+
 _QUERIES_AT_ONCE = 128  # Memory stays linear in the number of training patents.
 
 
@@ -25,6 +27,15 @@ class Neighbours:
     @functools.cached_property
     def _columns(self) -> Float[np.ndarray, "D N"]:
         return self.vectors.astype(np.float32).T
+
+    @functools.cached_property
+    def members(self) -> dict[str, list[int]]:
+        """The training patents of each subclass."""
+        members: dict[str, list[int]] = {}
+        for index, codes in enumerate(self.codes):
+            for subclass in subclasses_of(codes):
+                members.setdefault(subclass, []).append(index)
+        return members
 
     def nearest(
         self, queries: Float[np.ndarray, "B D"], count: int

@@ -1,11 +1,10 @@
 """Predictions as a terminal and a spreadsheet show them."""
 
 import csv
-import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from cspc_jax.inference.predictions import Prediction
+from cspc_jax.inference.predictions import Explanation, Prediction
 from cspc_jax.patents.cells import inert, printable
 
 
@@ -14,11 +13,36 @@ def as_text(prediction: Prediction) -> str:
     if prediction.error:
         lines.append(f"  not classified: {prediction.error}")
     for label in prediction.labels:
-        title = textwrap.shorten(label.title, 76, placeholder=" …")
+        title = _short(label.title)
         lines.append(
             f"  {'*' if label.assigned else ' '} {label.symbol}  {label.score:.2f}  {title}"
         )
+    if prediction.explanation:
+        lines += _reasons(prediction.explanation)
     return "\n".join(map(printable, lines))
+
+
+def _reasons(explanation: Explanation) -> Iterator[str]:
+    best = explanation.subclasses[0].symbol
+    for subclass in explanation.subclasses:
+        if subclass.groups or subclass.symbol == best:
+            path = (f"{step.symbol} {_short(step.title, 28)}" for step in subclass.path)
+            yield from ("", f"  {' > '.join(path)}")
+        for group in subclass.groups:
+            yield f"      {group.symbol}{' (CPC)' * (group.scheme == 'CPC')}  {_short(group.title)}"
+    yield from ("", f"  Points that {best} loses without each part:")
+    for part in explanation.parts:
+        points = f"{100 * part.influence[best]:+.1f}" if part.selected else "not selected"
+        yield f"  {points:>12}  {part.kind:8}  {_short(part.text)}"
+    yield from ("", "  Similar training patents:")
+    for other in explanation.similar:
+        codes = ", ".join(other.ipc[:3])
+        yield f"      {other.similarity:.2f}  {other.id}  {_short(other.title, 48)}  {codes}"
+    yield ""
+
+
+def _short(text: str, width: int = 76) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def write_csv(predictions: Iterable[Prediction], file: TextIO) -> None:

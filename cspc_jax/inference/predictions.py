@@ -13,15 +13,63 @@ class Label:
 
 
 @dataclasses.dataclass(frozen=True)
+class Heading:
+    symbol: str
+    title: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Group:
+    symbol: str
+    title: str
+    score: float  # For ranking within the subclass; not a probability.
+    scheme: str  # "IPC", or "CPC" where the model can't tell that the IPC has it too.
+
+
+@dataclasses.dataclass(frozen=True)
+class Subclass:
+    symbol: str
+    path: tuple[Heading, ...]  # Section, class, subclass.
+    groups: tuple[Group, ...]  # The likeliest main groups, if the subclass is assigned.
+
+
+@dataclasses.dataclass(frozen=True)
+class Part:
+    kind: str  # "title", "abstract" or "claim".
+    text: str
+    selected: bool
+    influence: dict[str, float]  # By subclass: how far its score falls without this part.
+    number: int | None = None
+    parents: tuple[int, ...] = ()
+
+
+@dataclasses.dataclass(frozen=True)
+class SimilarPatent:
+    id: str
+    title: str
+    ipc: tuple[str, ...]
+    similarity: float
+
+
+@dataclasses.dataclass(frozen=True)
+class Explanation:
+    subclasses: tuple[Subclass, ...]  # One for each label.
+    parts: tuple[Part, ...]
+    similar: tuple[SimilarPatent, ...]
+
+
+@dataclasses.dataclass(frozen=True)
 class Prediction:
     id: str
     labels: tuple[Label, ...]  # Best first.
     review: bool | None = None  # Set where a minimum precision was asked for.
     error: str | None = None  # Why there are no labels.
+    explanation: Explanation | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """A line of `cspc predict --format jsonl`."""
-        optional = {"review": self.review, "error": self.error}
-        return {"id": self.id, "labels": [dataclasses.asdict(label) for label in self.labels]} | {
-            name: value for name, value in optional.items() if value is not None
-        }
+        return dataclasses.asdict(self, dict_factory=_as_json)
+
+
+def _as_json(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    return {name: list(x) if isinstance(x, tuple) else x for name, x in fields if x is not None}

@@ -13,6 +13,7 @@ from cspc_jax.data.text_encoder import TextEncoder
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.inference.blend import Blend
+from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.model_card import model_card
 from cspc_jax.labels.aggregation import Parents
 from cspc_jax.labels.scheme import Scheme
@@ -39,6 +40,7 @@ class TrainedModel:
     parents: Parents
     blend: Blend
     rule: DecisionRule
+    groups: MainGroups
     about: dict[str, Any]  # Config, figures and library versions, for people to read.
 
     def save(self, folder: Path) -> None:
@@ -49,6 +51,7 @@ class TrainedModel:
             weights = safetensors.numpy.save(weights_of(self.network))
             (scratch / "network.safetensors").write_bytes(weights)
             self.blend.save(scratch)
+            self.groups.save(scratch)
             files = sorted(path for path in scratch.rglob("*") if path.is_file())
             manifest = {
                 "format_version": FORMAT_VERSION,
@@ -99,5 +102,6 @@ class TrainedModel:
                 parents,
                 Blend.load(folder, scheme),
                 DecisionRule(**manifest["rule"]),
+                MainGroups.load(folder),
                 manifest["about"],
             )

@@ -47,11 +47,13 @@ class WordModel:
         for counts in _count(documents()):
             frequency += np.bincount(counts.indices, minlength=len(frequency)).astype(np.int32)
         usable = np.flatnonzero((frequency >= 2) & (frequency <= max(0.3 * len(emphasis), 2)))
+        usable = np.union1d(usable, [0])  # Never empty, however few the documents.
         buckets = np.sort(usable[np.argsort(-frequency[usable], kind="stable")[:_MOST_TERMS]])
         importance = 1 + np.log((1 + len(emphasis)) / (1 + frequency[buckets]))
         importance *= np.where(buckets < _BUCKETS, 1, _PAIR_WEIGHT)
         model = cls(buckets, importance.astype(np.float32), csr_array((1, 1)))
         features = model._features(documents())
+        targets = csr_array(targets / np.sqrt(np.maximum(targets.sum(1), 1))[:, None])
 
         def solve(first: int) -> csr_array:
             block = targets[:, first : first + _LABELS_AT_ONCE].toarray().astype(np.float32)

@@ -5,6 +5,9 @@ import dataclasses
 import functools
 from collections.abc import Iterable
 
+import numpy as np
+from scipy.sparse import csr_array
+
 from cspc_jax.labels.titles import TitleList
 
 ROOT = ""
@@ -50,6 +53,15 @@ class Scheme:
     def nodes(self) -> list[str]:
         """Subclasses first, so that a label and its leaf in the coding tree share an index."""
         return [*self.subclasses, *sorted(s for s in self.titles if len(s) < 4), ROOT]
+
+    def indicators(self, truths: Iterable[Iterable[str]]) -> csr_array:
+        """A row for each patent, with a one for each of its subclasses that is a label."""
+        rows = [[self.columns[s] for s in truth if s in self.columns] for truth in truths]
+        ends = np.cumsum([0, *map(len, rows)])
+        columns = np.array([column for row in rows for column in row], np.int32)
+        return csr_array(
+            (np.ones(ends[-1], np.float32), columns, ends), (len(rows), len(self.columns))
+        )
 
     def edges(self) -> list[tuple[int, int]]:
         index = {symbol: place for place, symbol in enumerate(self.nodes)}

@@ -24,6 +24,6 @@ def focal_dice(
 def spread_softmax(
     logits: Float[Array, "V B C"], targets: Float[Array, "B C"]
 ) -> Float[Array, " B"]:
-    """Cross-entropy against one unit of probability, spread over the true labels by weight."""
+    """Cross-entropy against one unit of probability, spread evenly over the true labels."""
     shares = targets / jnp.maximum(targets.sum(-1, keepdims=True), 1e-9)
     return -(jax.nn.log_softmax(logits) * shares).sum(-1).mean(0)

@@ -16,7 +16,7 @@ from cspc_jax.models.label_head import LabelHead
 from cspc_jax.models.operations import dropout, segment_mean, unit
 from cspc_jax.models.tree_propagation import TreePropagation
 
-_CLAIM_PARTS = {"graphs": 2, "mean": 1, "none": 0}
+_CLAIM_PARTS = {"graphs": 2, "roots": 2, "mean": 1, "none": 0}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,6 +27,7 @@ class NetworkConfig:
     gat_layers: int = 3
     gat_heads: int = 4
     gate: bool = True
+    adapter: bool = False
     head: str = "tree"
     tree: str = "coding"
     tree_height: int = 3
@@ -73,6 +74,9 @@ class Network(nnx.Module):
             self.citation_gat = GatStack(*shape, rngs=rngs)
             self.sibling_gat = GatStack(*shape, rngs=rngs)
         self.gate = Gate(2 + _CLAIM_PARTS[config.claims], width, config.gate)
+        if config.adapter:
+            zeros = nnx.initializers.zeros
+            self.adapter = nnx.Linear(width, width, use_bias=False, kernel_init=zeros, rngs=rngs)
         if config.head == "tree":
             self.tree = TreePropagation(node_vectors, parents, config.cross, rngs=rngs)
         prior = nnx.initializers.constant(-math.log(max(labels / 2 - 1, 1)))  # Two labels a patent.
@@ -89,6 +93,8 @@ class Network(nnx.Module):
     ) -> Outputs:
         patents = self._fuse(texts, graphs)
         features = dropout(patents, self.config.dropout, key)[None]
+        if self.config.adapter:
+            patents, features = (x + self.adapter(x) for x in (patents, features))
         if self.config.head == "tree":
             levels = self.tree(features[0])
             combine = jnp.sum if self.config.aggregation == "SUM" else jnp.mean  # Equation 14.
@@ -106,6 +112,9 @@ class Network(nnx.Module):
                 self.citation_gat(claims, graphs.citations),
                 self.sibling_gat(claims, graphs.siblings),
             ]
+        elif self.config.claims == "roots":  # A claim that cites none has only its self-loop.
+            cited = jnp.bincount(jnp.asarray(graphs.citations)[:, 0], length=len(claims))
+            views = [claims, claims * (cited == 1)[:, None]]
         pooled = [segment_mean(view, graphs.claim_owners, count) for view in views]  # Equation 5.
         has_claims = (graphs.claim_owners == jnp.arange(count)[:, None]).any(1, keepdims=True)
         parts = jnp.stack([titles, abstracts, *pooled], axis=1)

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import io
 import logging
 import math
 import os
@@ -101,7 +102,14 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Entry]:
             file, name = stack.enter_context(path.open("rb")), str(path)
         size = path.stat().st_size if path.is_file() else math.inf
         inner = streams.open_streams(file, name, streams.Allowance.for_size(size))
-        yield from read_streams(inner, name, options)
+        yield from _read_streams(inner, name, options)
+
+
+def read_bytes(data: bytes, name: str) -> Iterator[Entry]:
+    with naming_faults(name):
+        allowance = streams.Allowance.for_size(len(data))
+        inner = streams.open_streams(io.BufferedReader(io.BytesIO(data)), name, allowance)
+        yield from _read_streams(inner, name, ReadOptions())
 
 
 @contextlib.contextmanager
@@ -114,7 +122,7 @@ def naming_faults(name: str) -> Iterator[None]:
         raise CspcError(f"{name}: damaged or unreadable ({first_line(error)}).") from None
 
 
-def read_streams(inner: Iterable[Stream], name: str, options: ReadOptions) -> Iterator[Entry]:
+def _read_streams(inner: Iterable[Stream], name: str, options: ReadOptions) -> Iterator[Entry]:
     """One file's entries. It is broken, as a whole, if it has faults and not one patent."""
     held: list[Entry] | None = []
     for stream in inner:

@@ -1,50 +1,37 @@
 """After the last step: fit what is fitted on validation, score the splits, assemble the model."""
 
+import collections
 import importlib.metadata
+import logging
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import Any
 
-import jax
 import numpy as np
 from ml_collections import ConfigDict
-from tqdm import tqdm
 
 from cspc_jax.data.dataset import Split
-from cspc_jax.data.feed import Feed
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.inference.blend import Blend, Evidence
+from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours, unit_rows
 from cspc_jax.inference.trained import TrainedModel
+from cspc_jax.inference.words import WordModel, document_of
+from cspc_jax.labels.groups import long_texts
 from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.model import Model
-from cspc_jax.training.trainer import Trainer, to_host
 
 _LIBRARIES = ("jax", "flax", "optax", "jraph", "transformers", "tensorflow-datasets")
+_ENOUGH_TO_FIT = 4000  # Validation patents, for eight numbers.
+_SCHEME_EMPHASIS = 0.5
 _PATHS = ("source", "titles", "group_titles", "dir", "selector")
 
-
-def gather_evidence(
-    trainer: Trainer, feed: Feed, split: Split, with_logits: bool = True
-) -> Evidence:
-    """The network's view of a split, in the split's order. Every host must call this."""
-    logits = vectors = np.zeros((0, 0), np.float32)
-    quiet = jax.process_index() > 0
-    for batch in tqdm(
-        feed.batches(), "Scoring", len(feed), False, delay=3, mininterval=1, disable=quiet
-    ):
-        indices, some_logits, some_vectors = to_host(trainer.apply(batch))
-        if not len(vectors):
-            logits = np.zeros((len(split), some_logits.shape[-1] * with_logits), np.float32)
-            vectors = np.zeros((len(split), some_vectors.shape[-1]), np.float32)
-        real = indices >= 0
-        logits[indices[real]] = some_logits[real][:, : logits.shape[1]]
-        vectors[indices[real]] = some_vectors[real]
-    return Evidence(logits, vectors, split.texts)
+_log = logging.getLogger(__name__)
 
 
 def assemble(inputs: Inputs, model: Model, evidence: dict[str, Evidence]) -> TrainedModel:
     splits, labels = inputs.dataset.splits, inputs.scheme.subclasses
-    blend = Blend(inputs.scheme, _neighbours(inputs.train, evidence["train"]))
+    blend = _blend(inputs, evidence)
     scores = {name: blend(evidence[name]) for name in ("validation", "test") if name in splits}
     rule = DecisionRule()
     if "validation" in splits:
@@ -59,7 +46,58 @@ def assemble(inputs: Inputs, model: Model, evidence: dict[str, Evidence]) -> Tra
         "libraries": {name: importlib.metadata.version(name) for name in _LIBRARIES},
     }
     maker = inputs.maker if model.encoder is None else inputs.maker.with_encoder(model.encoder)
-    return TrainedModel(maker, model.network, inputs.scheme, inputs.parents, blend, rule, about)
+    return TrainedModel(
+        maker,
+        model.network,
+        inputs.scheme,
+        inputs.parents,
+        blend,
+        rule,
+        _main_groups(inputs, evidence.get("scheme")),
+        about,
+    )
+
+
+def _blend(inputs: Inputs, evidence: dict[str, Evidence]) -> Blend:
+    settings = inputs.config.blend
+    words = _word_model(inputs) if settings.words else None
+    neighbours = _neighbours(inputs.train, evidence["train"])
+    blend = Blend(inputs.scheme, neighbours, words, settings.neighbours)
+    if not (settings.calibrate or settings.words or settings.neighbours):
+        return blend
+    if "validation" not in evidence:
+        return blend.unfitted()
+    truths = inputs.dataset.splits["validation"].subclasses[:_ENOUGH_TO_FIT]
+    return blend.fitted(evidence["validation"].first(len(truths)), truths)
+
+
+def _word_model(inputs: Inputs) -> WordModel:
+    _log.info("Fitting the word model.")
+    scheme = long_texts(inputs.groups, inputs.scheme) if inputs.config.train.scheme_texts else []
+
+    def documents() -> Iterator[str]:
+        yield from (document_of(example.texts) for example in inputs.train)
+        yield from (text for _, text in scheme)
+
+    truths = [*inputs.train.subclasses, *([symbol] for symbol, _ in scheme)]
+    emphasis = np.array([1] * len(inputs.train) + [_SCHEME_EMPHASIS] * len(scheme), np.float32)
+    return WordModel.fit(documents, inputs.scheme.indicators(truths), emphasis)
+
+
+def _main_groups(inputs: Inputs, evidence: Evidence | None) -> MainGroups:
+    texts_of = collections.defaultdict(list)
+    for index, example in enumerate(inputs.scheme_texts):
+        texts_of[example.id].append(index)
+    groups = [group for group in inputs.groups if group.symbol in texts_of]
+    if not (evidence and groups):
+        return MainGroups([], [], [], np.zeros((0, 0), np.float16))
+    vectors = np.stack([evidence.vectors[texts_of[group.symbol]].mean(0) for group in groups])
+    return MainGroups(
+        [group.symbol for group in groups],
+        [group.title for group in groups],
+        [group.symbol in inputs.ipc_symbols for group in groups],
+        unit_rows(vectors).astype(np.float16),
+    )
 
 
 def _neighbours(train: Split, evidence: Evidence) -> Neighbours:

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import importlib.resources
 import logging
+from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,8 @@ from ml_collections import ConfigDict
 from tqdm import tqdm
 
 from cspc_jax.data.builder import ExampleSpec, open_maker
-from cspc_jax.data.dataset import Dataset, Split, prepare_dataset
-from cspc_jax.data.examples import Example, ExampleMaker
+from cspc_jax.data.dataset import Dataset, Sizes, Split, prepare_dataset
+from cspc_jax.data.examples import ExampleMaker
 from cspc_jax.data.hub import EncoderSpec
 from cspc_jax.errors import CspcError
 from cspc_jax.inference.neighbours import unit_rows
@@ -67,6 +68,7 @@ class Inputs:
     maker: ExampleMaker
     scheme: Scheme
     groups: list[MainGroup]
+    ipc_symbols: Collection[str]
 
     @classmethod
     def of(cls, config: ConfigDict) -> "Inputs":
@@ -80,7 +82,14 @@ class Inputs:
         )
         listed = group_titles or titles  # WIPO's full list has groups too, though fewer.
         groups = main_groups(listed, scheme) if listed and config.train.scheme_texts else []
-        inputs = cls(config, dataset, open_maker(example_spec(config)), scheme, groups)
+        inputs = cls(
+            config,
+            dataset,
+            open_maker(example_spec(config)),
+            scheme,
+            groups,
+            titles.titles if titles else (),
+        )
         inputs._check()
         return inputs
 
@@ -98,11 +107,14 @@ class Inputs:
         return label_tree(self.scheme, self.config.model.tree, self.config.model.tree_height)
 
     @functools.cached_property
-    def scheme_examples(self) -> list[Example]:
+    def scheme_texts(self) -> Split:
+        """Each example's id is its main group, or its subclass."""
         texts = short_texts(self.groups, self.scheme) if self.config.train.scheme_texts else []
         starts = range(0, len(texts), _TEXTS_AT_ONCE)
         progress = tqdm(starts, "Embedding the scheme", leave=False, delay=3, mininterval=1)
-        return [e for start in progress for e in self.maker(texts[start : start + _TEXTS_AT_ONCE])]
+        examples = [e for i in progress for e in self.maker(texts[i : i + _TEXTS_AT_ONCE])]
+        sizes = Sizes.of(examples, self.maker.max_claims)
+        return Split(examples, sizes, [text.subclasses for text in texts])
 
     def node_vectors(self) -> Float[np.ndarray, "N D"]:
         """Each node's embedded description. One without takes the mean of its subclasses, and a
@@ -112,7 +124,7 @@ class Inputs:
         texts = [self._description(symbol) for symbol in nodes]
         vectors = self.maker.encoder.embed(texts)
         of_label = collections.defaultdict(list)
-        for example in self.scheme_examples:
+        for example in self.scheme_texts:
             of_label[example.ipc[0][:4]].append(np.sum(example.vectors, 0))
         for place, symbol in enumerate(nodes):
             if symbol in of_label:

@@ -14,21 +14,19 @@ from cspc_jax.training.inputs import Inputs
 def training_feed(inputs: Inputs) -> Feed:
     """Examples are numbered with the patents first and the scheme's texts after them."""
     settings, loss, columns = inputs.config.train, inputs.config.loss, inputs.scheme.columns
-    train, scheme = inputs.train, inputs.scheme_examples
+    train, scheme = inputs.train, inputs.scheme_texts
 
     def example_at(index: int) -> Example:
         return train[index] if index < len(train) else scheme[index - len(train)]
 
     def supervision(example: Example, index: int) -> tuple[Float[np.ndarray, " C"], float]:
         targets = np.zeros(len(columns), np.float32)
-        for rank, symbol in enumerate(subclasses_of(example.ipc)):
-            if symbol in columns:
-                targets[columns[symbol]] = loss.primary_weight if rank == 0 else 1
+        targets[[columns[s] for s in subclasses_of(example.ipc) if s in columns]] = 1
         if index < len(train):
             return targets, 1 / settings.batch_size
         return targets, loss.scheme_weight / settings.scheme_texts
 
-    both = zip(train.sizes, Sizes.of(scheme, inputs.maker.max_claims), strict=True)
+    both = zip(train.sizes, scheme.sizes, strict=True)
     sizes = Sizes(*map(np.concatenate, both))
     steps = [step for epoch in range(settings.epochs) for step in _epoch(inputs, sizes, epoch)]
     return Feed(example_at, sizes, steps, _layout(inputs, settings.accumulation), supervision)
@@ -42,7 +40,7 @@ def _epoch(inputs: Inputs, sizes: Sizes, epoch: int) -> list[Indices]:
         inputs.train_labels, count * settings.batch_size, settings.label_sampling, rng
     )
     steps = deal(draws, costs, count)
-    if labels := [subclasses_of(example.ipc) for example in inputs.scheme_examples]:
+    if labels := inputs.scheme_texts.subclasses:
         texts = len(inputs.train) + mixed_draws(labels, count * settings.scheme_texts, 1, rng)
         steps = list(map(np.concatenate, zip(steps, deal(texts, costs, count), strict=True)))
     return [steps[step] for step in rng.permutation(count)]

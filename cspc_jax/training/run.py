@@ -15,7 +15,8 @@ from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.evaluation.metrics import ranking_figures
 from cspc_jax.storage import exclusive
 from cspc_jax.training.checkpoints import claim_workdir
-from cspc_jax.training.export import assemble, gather_evidence
+from cspc_jax.training.evidence import gather_evidence
+from cspc_jax.training.export import assemble
 from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.loop import run_steps
 from cspc_jax.training.model import Model
@@ -51,7 +52,7 @@ def train_and_export(config: ConfigDict, workdir: Path) -> dict[str, Any] | None
 
 def _run(config: ConfigDict, workdir: Path) -> dict[str, Any] | None:
     inputs = Inputs.of(config)
-    splits = inputs.dataset.splits
+    splits = dict(inputs.dataset.splits)
     claim_workdir(workdir, _identity(inputs), config.to_dict())
     finished = finished_figures(workdir, config)
     if finished is not None and (workdir / "model").is_dir():
@@ -66,6 +67,8 @@ def _run(config: ConfigDict, workdir: Path) -> dict[str, Any] | None:
     )
     optimizer = make_optimizer(config.train, len(feed))
     trainer = Trainer(Model.initial(inputs), optimizer, config.train.seed)
+    if inputs.groups:
+        splits["scheme"] = inputs.scheme_texts
     feeds = {name: evaluation_feed(inputs, split) for name, split in splits.items()}
 
     def validate() -> dict[str, float]:
@@ -78,7 +81,9 @@ def _run(config: ConfigDict, workdir: Path) -> dict[str, Any] | None:
     if not run_steps(trainer, feed, config.train, workdir, validate):
         return None
     evidence = {
-        name: gather_evidence(trainer, feeds[name], split, with_logits=name != "train")
+        name: gather_evidence(
+            trainer, feeds[name], split, with_logits=name in ("validation", "test")
+        )
         for name, split in splits.items()
     }
     if jax.process_index() > 0:

@@ -17,7 +17,7 @@ _CHOICES = {
     "data.selection": ("similarity", "first"),
     "encoder.pooling": ("auto", "mean", "cls"),
     "encoder.precision": ("auto", "float32", "bfloat16"),
-    "model.claims": ("graphs", "mean", "none"),
+    "model.claims": ("graphs", "roots", "mean", "none"),
     "model.head": ("tree", "linear", "labels"),
     "model.tree": ("coding", "ipc"),
     "model.aggregation": ("SUM", "AVG", "ALL"),

@@ -1,0 +1,42 @@
+"""The most accurate model: a label head, the scheme as training data, and a calibrated blend.
+
+    python launch/train.py --config=configs/cspc_plus.py          MiniLM, fine-tuned, for a GPU
+    python launch/train.py --config=configs/cspc_plus.py:frozen   from cached vectors, for a CPU
+
+docs/model.md explains the parts; docs/results.md has what each one adds.
+"""
+
+from typing import Any
+
+from cspc_jax.configs import cspc
+from ml_collections import ConfigDict
+
+from cspc_jax.training.settings import apply_preset
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "frozen": {
+        "encoder.frozen": True,
+        "train.epochs": 6,
+        "train.batch_size": 128,
+        "train.scheme_texts": 128,
+        "train.learning_rate": 1e-3,
+        "train.head_learning_rate": 2e-3,
+    },
+}
+
+
+def get_config(preset: str = "") -> ConfigDict:
+    config = cspc.get_config()
+    config.name = "cspc_plus"
+    config.model.update(head="labels", claims="roots", adapter=True)
+    config.loss.name = "softmax"
+    config.train.update(
+        epochs=4,
+        scheme_texts=32,
+        label_sampling=0.0,
+        encoder_learning_rate=5e-5,
+        learning_rate=1e-4,
+        head_learning_rate=5e-4,
+    )
+    config.blend.update(calibrate=True, words=True, neighbours=20)
+    return apply_preset(config, PRESETS, preset)

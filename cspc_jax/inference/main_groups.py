@@ -1,0 +1,68 @@
+"""The likeliest main groups within a subclass, from their titles and from similar patents."""
+
+import collections
+import dataclasses
+import json
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import Float
+from scipy.special import softmax
+
+from cspc_jax.inference.neighbours import Neighbours, unit_rows
+from cspc_jax.inference.predictions import Group
+from cspc_jax.patents.symbols import main_group_of
+
+_SHOWN = 3
+_SHARPNESS = 20
+_TITLES_WORTH = 5  # In training patents: a subclass with more of them trusts them more.
+
+
+@dataclasses.dataclass(frozen=True)
+class MainGroups:
+    symbols: list[str]
+    titles: list[str]
+    in_ipc_list: list[bool]
+    vectors: Float[np.ndarray, "G D"]  # Of the groups' texts, in the space of the patents'.
+
+    def likeliest(
+        self, subclass: str, vector: Float[np.ndarray, " D"], neighbours: Neighbours
+    ) -> tuple[Group, ...]:
+        """A group is offered as the IPC's only if its title list or a training patent has it."""
+        vector = unit_rows(vector)
+        rows = [row for row, symbol in enumerate(self.symbols) if symbol.startswith(subclass)]
+        members = neighbours.members.get(subclass, [])
+        trust = min(len(members) / (len(members) + _TITLES_WORTH), 0.8) if rows else 1.0
+        scores: dict[str, float] = collections.defaultdict(float)
+        for member, share in zip(
+            members, _shares(neighbours.vectors[members], vector), strict=True
+        ):
+            groups = {main_group_of(c) for c in neighbours.codes[member] if c.startswith(subclass)}
+            for group in sorted(filter(None, groups)):
+                scores[group] += trust * share
+        valid = {*scores, *(self.symbols[row] for row in rows if self.in_ipc_list[row])}
+        for row, share in zip(rows, _shares(self.vectors[rows], vector), strict=True):
+            scores[self.symbols[row]] += (1 - trust) * share
+        titles = {self.symbols[row]: self.titles[row] for row in rows}
+        return tuple(
+            Group(
+                symbol, titles.get(symbol, ""), scores[symbol], "IPC" if symbol in valid else "CPC"
+            )
+            for symbol in sorted(scores, key=lambda symbol: -scores[symbol])[:_SHOWN]
+        )
+
+    def save(self, folder: Path) -> None:
+        names = {"symbols": self.symbols, "titles": self.titles, "in_ipc_list": self.in_ipc_list}
+        (folder / "groups.json").write_text(json.dumps(names))
+        np.save(folder / "groups.npy", self.vectors)
+
+    @classmethod
+    def load(cls, folder: Path) -> "MainGroups":
+        names = json.loads((folder / "groups.json").read_bytes())
+        return cls(**names, vectors=np.load(folder / "groups.npy"))
+
+
+def _shares(vectors: Float[np.ndarray, "N D"], query: Float[np.ndarray, " D"]) -> list[float]:
+    return (
+        softmax(_SHARPNESS * (vectors.astype(np.float32) @ query)).tolist() if len(vectors) else []
+    )
