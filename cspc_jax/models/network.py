@@ -105,6 +105,10 @@ class Network(nnx.Module):
 
     def _fuse(self, texts: Float[Array, "S D"], graphs: Graphs) -> Float[Array, "B D"]:
         count = len(graphs.present)
+        if not self.keeps_space:
+            # The GATs end in a layer norm. Titles and abstracts at the encoder's own, smaller
+            # scale would lose the gate to them before either had learned anything.
+            texts = unit(texts) * texts.shape[1] ** 0.5
         titles, abstracts, claims = jnp.split(texts, [count, 2 * count])
         views = [claims] * _CLAIM_PARTS[self.config.claims]
         if self.config.claims == "graphs":
