@@ -28,7 +28,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "encoder.name": "google/bert_uncased_L-2_H-128_A-2",
         "data.max_claims": 4,
         "data.max_tokens": 128,
-        "train.epochs": 3,
+        "train.epochs": 1,
         "train.encoder_learning_rate": 5e-4,
         "train.learning_rate": 1e-3,
         "train.head_learning_rate": 5e-3,

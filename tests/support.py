@@ -26,7 +26,7 @@ QUICK = {
     "train.epochs": 4,
     "train.batch_size": 8,
     "train.encoder_learning_rate": 0.01,
-    "train.learning_rate": 0.01,
+    "train.learning_rate": 0.003,
     "train.head_learning_rate": 0.02,
     "train.log_every": 1,
 }

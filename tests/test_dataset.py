@@ -97,10 +97,11 @@ def test_beam_gives_the_same_dataset(build, tmp_path):
 def test_tfds_alone_reads_it(build, tmp_path):
     program = f"""
 import sys
-sys.modules["cspc_jax"] = sys.modules["tensorflow"] = None
+sys.modules["cspc_jax"] = None
 import tensorflow_datasets as tfds
 builder = tfds.builder_from_directory({str(build(SAMPLE).folder)!r})
 examples = list(builder.as_data_source(split="test"))
+assert "tensorflow" not in sys.modules
 print(len(examples), examples[0]["tokens"].shape, builder.info.features["labels"].int2str(examples[0]["labels"][0]))
 """
     done = subprocess.run(

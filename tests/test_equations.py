@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from cspc_jax.data.claim_graph import reconstruct_edges
 from cspc_jax.data.examples import most_similar
+from cspc_jax.models.dropout import dropout, fold, split_key
 from cspc_jax.models.fusion import Gate
 from cspc_jax.models.gat import GatLayer
 from cspc_jax.models.label_head import LabelHead
@@ -131,3 +132,12 @@ def test_losses():
     )
     expected = -np.log(softmax(logits[0, 0])[[0, 3]]).mean()
     np.testing.assert_allclose(spread_softmax(logits[:1], y), expected, rtol=1e-5)
+
+
+def test_dropout_masks_have_the_rate_and_look_independent():
+    keys = [key for step in range(3) for key in split_key(fold(np.uint32(0), step), 3)]
+    outputs = np.stack([dropout(np.ones(40_000, np.float32), 0.25, key) for key in keys])
+    assert set(np.unique(outputs)) == {0, np.float32(4 / 3)}
+    np.testing.assert_allclose(outputs.mean(1), 1, atol=0.015)
+    shifted = [np.roll(outputs[0], shift) for shift in (1, 2, 128, 384)]
+    np.testing.assert_allclose(np.corrcoef([*outputs, *shifted]), np.eye(13), atol=0.025)

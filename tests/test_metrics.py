@@ -2,9 +2,11 @@ import math
 
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.evaluation.metrics import LabelCounts, Ranking, calibration_error, score_rankings
+from cspc_jax.inference.calibration import UNCALIBRATED, fit_calibration, fit_weights, probabilities
 
 
 def test_the_best_score_comes_first():
@@ -49,3 +51,25 @@ def test_acceptance_stops_where_precision_falls_short():
     rule = DecisionRule.tuned(np.c_[best, best * 0], "ab", [["a"]] * 27 + [["b"]] * 23)
     assert rule.accepted_from(0.9) == best[29]
     assert DecisionRule().accepted_from(0.9) == math.inf
+
+
+def test_calibration_recovers_probabilities_from_overconfident_logits():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(size=(3000, 8)) * 2
+    truth = rng.random(logits.shape) < expit(logits - 3)
+    best = np.arange(len(logits)), logits.argmax(1)
+    raw, fitted = (
+        probabilities(3 * logits, c) for c in (UNCALIBRATED, fit_calibration(3 * logits, truth))
+    )
+    assert (
+        calibration_error(fitted[best], truth[best]) < calibration_error(raw[best], truth[best]) / 2
+    )
+    assert (fitted.argsort(1) == logits.argsort(1)).all()
+
+
+def test_blend_weights_favour_the_signal_that_tells():
+    rng = np.random.default_rng(0)
+    truth = np.eye(5, dtype=bool)[rng.integers(5, size=500)]
+    signals = rng.normal(size=(500, 5, 2)) + truth[..., None] * [0, 1.5]
+    noise, telling = fit_weights(signals, truth, [1, 0])
+    assert abs(noise) < 0.2 and telling == pytest.approx(1.5, abs=0.2)

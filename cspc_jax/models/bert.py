@@ -8,9 +8,10 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int
 
-from cspc_jax.models.operations import dropout, segment_mean, split_key
+from cspc_jax.models.dropout import Key, dropout, split_key
+from cspc_jax.models.operations import segment_mean
 
 
 @dataclasses.dataclass(frozen=True)
@@ -90,7 +91,7 @@ class BertLayer(nnx.Module):
         x: Float[Array, "R*L D"],
         mask: Bool[Array, "R 1 L L"],
         bias: Float[Array, "H L L"] | None,
-        key: PRNGKeyArray | None,
+        key: Key | None,
         rate: float,
     ) -> Float[Array, "R*L D"]:
         attention_key, mlp_key = split_key(key, 2)
@@ -116,7 +117,7 @@ class Bert(nnx.Module):
     def token_states(
         self,
         tokens: PackedTokens,
-        key: PRNGKeyArray | None = None,
+        key: Key | None = None,
         rate: float = 0.0,
         remat: bool = False,
     ) -> Float[Array, "R*L D"]:
@@ -139,7 +140,7 @@ class Bert(nnx.Module):
         self,
         tokens: PackedTokens,
         texts: int,
-        key: PRNGKeyArray | None = None,
+        key: Key | None = None,
         rate: float = 0.0,
         remat: bool = False,
     ) -> Float[Array, "S D"]:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
-from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Bool, Float, Int
 
 from cspc_jax.labels.aggregation import Parents
+from cspc_jax.models.dropout import Key, dropout
 from cspc_jax.models.fusion import Gate
 from cspc_jax.models.gat import GatStack
 from cspc_jax.models.label_head import LabelHead
-from cspc_jax.models.operations import dropout, segment_mean, unit
+from cspc_jax.models.operations import segment_mean, unit
 from cspc_jax.models.tree_propagation import TreePropagation
 
 _CLAIM_PARTS = {"graphs": 2, "roots": 2, "mean": 1, "none": 0}
@@ -89,7 +90,7 @@ class Network(nnx.Module):
         )
 
     def __call__(
-        self, texts: Float[Array, "S D"], graphs: Graphs, key: PRNGKeyArray | None = None
+        self, texts: Float[Array, "S D"], graphs: Graphs, key: Key | None = None
     ) -> Outputs:
         patents = self._fuse(texts, graphs)
         features = dropout(patents, self.config.dropout, key)[None]

@@ -2,18 +2,7 @@
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, ArrayLike, Float, Int, PRNGKeyArray
-
-
-def split_key(key: PRNGKeyArray | None, count: int) -> list[PRNGKeyArray | None]:
-    """No key means no dropout, all the way down."""
-    return [None] * count if key is None else list(jax.random.split(key, count))
-
-
-def dropout(x: Float[Array, "..."], rate: float, key: PRNGKeyArray | None) -> Float[Array, "..."]:
-    if key is None or rate == 0:
-        return x
-    return jnp.where(jax.random.bernoulli(key, 1 - rate, x.shape), x / (1 - rate), 0)
+from jaxtyping import Array, ArrayLike, Float, Int
 
 
 def segment_mean(

@@ -3,14 +3,14 @@
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
-from jaxtyping import Array, Float, Int, PRNGKeyArray
+from jaxtyping import Array, Float, Int
 from ml_collections import ConfigDict
 
 from cspc_jax.data.feed import Batch
 from cspc_jax.models.bert import Bert, PackedTokens
+from cspc_jax.models.dropout import Key, split_key
 from cspc_jax.models.losses import focal_dice, spread_softmax
 from cspc_jax.models.network import Network, NetworkConfig, Outputs
-from cspc_jax.models.operations import split_key
 from cspc_jax.training.inputs import Inputs
 
 
@@ -33,7 +33,7 @@ class Model(nnx.Module):
         )
         return cls(inputs.maker.encoder.bert, network, inputs.config)
 
-    def __call__(self, batch: Batch, key: PRNGKeyArray | None = None) -> Outputs:
+    def __call__(self, batch: Batch, key: Key | None = None) -> Outputs:
         encoder_key, network_key = split_key(key, 2)
         texts = batch.texts
         if self.encoder is not None and isinstance(texts, PackedTokens):
@@ -47,7 +47,7 @@ class Model(nnx.Module):
         outputs = self(batch)
         return batch.indices, outputs.logits[0], outputs.patents
 
-    def loss(self, batch: Batch, key: PRNGKeyArray) -> Float[Array, ""]:
+    def loss(self, batch: Batch, key: Key) -> Float[Array, ""]:
         """This share's part of the step's loss. The weights of a whole step make it a mean."""
         logits, targets = self(batch, key).logits, jnp.asarray(batch.targets)
         if self.loss_name == "softmax":

@@ -9,6 +9,8 @@ import optax
 from flax import nnx
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
+from cspc_jax.models.dropout import fold
+
 _DEVICES = "devices"
 
 
@@ -49,8 +51,8 @@ class Trainer:
     def __init__(self, model: nnx.Module, optimizer: optax.GradientTransformation, seed: int):
         self._graph, parameters = nnx.split(model)
         self._optimizer, self._seed = optimizer, seed
-        start = jax.pmap(lambda p: State(p, optimizer.init(p), jnp.int32(0)), donate_argnums=0)
-        self.state: State = start(replicate(parameters))
+        moments = jax.jit(optimizer.init)(parameters)
+        self.state: State = replicate(State(parameters, moments, jnp.int32(0)))
         self._update = jax.pmap(self._pure_update, _DEVICES, donate_argnums=0)
         self._apply = jax.pmap(self._pure_apply, _DEVICES)
 
@@ -70,11 +72,11 @@ class Trainer:
     def _pure_update(
         self, state: State, batch: PyTree, stop: Bool[Array, ""]
     ) -> tuple[State, StepReport]:
-        key = jax.random.fold_in(jax.random.key(self._seed, impl="rbg"), state.step)
+        key = fold(fold(np.uint32(self._seed % 2**32), 1), state.step)
         accumulation = len(jax.tree.leaves(batch)[0])
 
         def gradient(share: int | Int[Array, ""]) -> tuple[Float[Array, ""], nnx.State]:
-            share_key = jax.random.fold_in(key, jax.lax.axis_index(_DEVICES) * accumulation + share)
+            share_key = fold(key, jax.lax.axis_index(_DEVICES) * accumulation + share)
             part = jax.tree.map(lambda x: x[share], batch)
             loss = jax.value_and_grad(lambda p: nnx.merge(self._graph, p).loss(part, share_key))
             return loss(state.parameters)
