@@ -82,17 +82,19 @@ class TextEncoder:
         return self.embed_tokens(self.tokenize(texts))
 
     def embed_tokens(self, texts: Sequence[Tokens]) -> Float[np.ndarray, "S D"]:
-        vectors = np.zeros((len(texts), self.width), np.float32)
-        known = self._cache.get(texts) if self._cache and texts else {}
-        for index, vector in known.items():
-            vectors[index] = vector
-        new = [index for index, text in enumerate(texts) if len(text) and index not in known]
-        if new:
-            new_texts = [texts[index] for index in new]
-            vectors[new] = self._compute(new_texts)
+        # Equal texts must get the very same vector, as they will once it is cached.
+        distinct = {text.tobytes(): text for text in texts if len(text)}
+        keys, unique = list(distinct), list(distinct.values())
+        known = self._cache.get(unique) if self._cache and unique else {}
+        if new := [index for index in range(len(unique)) if index not in known]:
+            new_texts = [unique[index] for index in new]
+            computed = self._compute(new_texts)
+            known |= dict(zip(new, computed, strict=True))
             if self._cache:
-                self._cache.put(new_texts, vectors[new])
-        return vectors
+                self._cache.put(new_texts, computed)
+        vectors = {keys[index]: vector for index, vector in known.items()}
+        zeros = np.zeros(self.width, np.float32)
+        return np.array([vectors.get(t.tobytes(), zeros) for t in texts]).reshape(-1, self.width)
 
     def compile(self) -> None:
         """Compile every shape now, so that no later call has to."""

@@ -32,7 +32,7 @@ class Scheme:
 
     @classmethod
     def from_title_list(cls, listed: TitleList) -> "Scheme":
-        symbols = _with_ancestors(symbol for symbol in listed.titles if len(symbol) == 4)
+        symbols = _with_ancestors(symbol[:4] for symbol in listed.titles if len(symbol) >= 4)
         name = "CPC" if listed.is_cpc else "IPC"
         return cls({s: listed.titles.get(s, "") for s in symbols}, f"{name} {listed.version}")
 

@@ -38,7 +38,7 @@ def read_title_list(path: str | Path) -> TitleList:
                         titles[symbol] = f"{titles[symbol]}; {title}" if symbol in titles else title
                         is_cpc |= "{" in line
                         digest.update(f"{symbol}\t{title}\n".encode())
-    if not any(len(symbol) == 4 for symbol in titles):
+    if not any(len(symbol) >= 4 for symbol in titles):
         raise CspcError(
             f"{path} is not a title list: it has no line with a subclass, a tab and a title. "
             "`cspc download titles` fetches the official ones."

@@ -44,12 +44,17 @@ def example_spec(config: ConfigDict) -> ExampleSpec:
     return ExampleSpec(encoder, selector, data.max_claims, data.selection, chosen.frozen)
 
 
+def source_of(config: ConfigDict) -> str:
+    """Checked at once: a wrong path should not wait for titles or the encoder's download."""
+    source = config.data.source or str(SAMPLE / "patents")
+    find_sources(source)
+    return source
+
+
 def dataset_of(config: ConfigDict) -> Dataset:
     data = config.data
-    source = data.source or str(SAMPLE / "patents")
-    find_sources(source)  # A wrong path should not wait for the encoder's download.
     dataset = prepare_dataset(
-        source,
+        source_of(config),
         example_spec(config),
         Path(data.dir).expanduser() if data.dir else cache_home() / "datasets",
         ReadOptions(parse_columns(filter(None, data.columns.split(",")))),
@@ -72,6 +77,7 @@ class Inputs:
 
     @classmethod
     def of(cls, config: ConfigDict) -> "Inputs":
+        source_of(config)
         titles, group_titles = title_lists(config)
         dataset = dataset_of(config)
         train = dataset.splits["train"]
