@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +17,7 @@ def cache_home() -> Path:
     return Path(os.environ.get("CSPC_CACHE") or "~/.cache/cspc-jax").expanduser()
 
 
-def local_or_hub(name: str | os.PathLike[str], patterns: Sequence[str] | None = None) -> Path:
+def local_or_hub(name: str | os.PathLike[str], patterns: list[str] | None = None) -> Path:
     """The folder of that name, or else a copy of the Hugging Face repository of that name."""
     path = last_good(Path(name).expanduser())
     if path.is_dir():
@@ -31,9 +31,7 @@ def local_or_hub(name: str | os.PathLike[str], patterns: Sequence[str] | None = 
     import huggingface_hub
 
     try:
-        return Path(
-            huggingface_hub.snapshot_download(str(name), allow_patterns=patterns and list(patterns))
-        )
+        return Path(huggingface_hub.snapshot_download(str(name), allow_patterns=patterns))
     except Exception as error:  # The client raises its own errors and its HTTP library's.
         raise CspcError(
             f"{name} is not a folder here, and the model hub did not supply it "

@@ -94,13 +94,14 @@ LINES = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECO
         LINES,
         LINES.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
         LINES.encode("utf-16"),
+        f"# A comment\n{LINES}",
         gzip.compress(LINES.encode()),
         lzma.compress(LINES.encode()),
         json.dumps(RECORDS),
         json.dumps({"patents": RECORDS}, indent=2),
         "\n".join(json.dumps(record, indent=2) for record in RECORDS),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_json_as_it_is_saved(read, content):
     assert read("a.jsonl", content) == PATENTS

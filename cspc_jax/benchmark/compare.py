@@ -24,7 +24,7 @@ def compare(options: dict[str, Any], peers: dict[str, list[str]]) -> dict[str, A
         if "error" in workload:
             raise CspcError(workload["error"])
         path.write_text(json.dumps(workload))
-        rows = []
+        rows: list[dict[str, Any]] = []
         for task in [*workload["steps"], "predict"]:
             for name, command in {"cspc-jax": _OURS, **peers}.items():
                 print(f"Timing {name}: {task}", file=sys.stderr)

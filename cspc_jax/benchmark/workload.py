@@ -15,7 +15,7 @@ from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.plan import training_feed
 from cspc_jax.training.settings import load_config
 
-SIZES = {
+SIZES: dict[str, dict[str, Any]] = {
     "minilm": {"width": 384, "layers": 6, "heads": 12, "mlp_width": 1536},
     "base": {"width": 768, "layers": 12, "heads": 12, "mlp_width": 3072},
     "large": {"width": 1024, "layers": 24, "heads": 16, "mlp_width": 4096},
@@ -47,7 +47,7 @@ def make_workload(options: dict[str, Any], folder: Path) -> dict[str, Any]:
         "data.dir": str(folder),
     }
     on_cpu = jax.default_backend() == "cpu"
-    workload = options | {
+    workload: dict[str, Any] = options | {
         "overrides": options["overrides"] | keys,
         "encoder": dataclasses.asdict(shape),
         "device": jax.devices()[0].device_kind,

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from cspc_jax import __version__
-from cspc_jax.cli import classify, download, read, train
+from cspc_jax.cli import classify, download, read, serve, train
 from cspc_jax.errors import CspcError
 from cspc_jax.storage import cache_home
 
@@ -18,7 +18,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="cspc", description="Classify patents, on your machine.")
     parser.add_argument("--version", action="version", version=f"cspc-jax {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (read, download, train, classify):
+    for module in (read, download, train, classify, serve):
         module.add_commands(commands)
     arguments, extra = parser.parse_known_args(argv)
     if extra and not hasattr(arguments, "overrides"):

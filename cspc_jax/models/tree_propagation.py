@@ -32,7 +32,7 @@ class TreePropagation(nnx.Module):
         for linear, parents in zip(self.levels, self.parents, strict=True):
             from_node, from_patent = linear.kernel[:width], linear.kernel[width:]
             of_nodes = segment_mean(of_nodes, jnp.array(parents), max(parents) + 1)
-            of_nodes = of_nodes @ from_node + linear.bias[...]
+            of_nodes = linear(jnp.pad(of_nodes, [(0, 0), (0, len(from_patent))]))
             of_patents = of_patents @ from_node
             if len(from_patent):
                 of_patents += patents @ from_patent

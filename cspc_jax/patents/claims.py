@@ -55,7 +55,8 @@ def clean_text(text: str) -> str:
 def split_claims(text: str) -> list[str]:
     """Cut one cell or text box at the claim numbers, which run upward and follow a full stop."""
     text = "\n".join(clean_text(line) for line in text.splitlines() if line.strip())
-    starts, last = [], 0
+    starts: list[int] = []
+    last = 0
     for match in _MAY_START_CLAIM.finditer(text):
         number, before = int(match["first"]), text[max(0, match.start() - 12) : match.start()]
         if number <= last or (before[-2:-1].isdigit() and before[-1:] == "."):

@@ -13,6 +13,7 @@ from cspc_jax.patents.fields import entry_from_cells
 from cspc_jax.patents.streams import Stream, read_whole, split_stream, to_text
 
 _SPACE = re.compile(r"\s*")
+_SPANS_LINES = re.compile(rb"\s*(\[|\{[ \t]*[\r\n])")
 _DECODER = json.JSONDecoder(strict=False)  # Pasted text brings raw tabs.
 
 
@@ -21,7 +22,7 @@ def read_json(stream: Stream, options: ReadOptions) -> Iterator[Entry]:
     head = next(chunks)
     chunks = itertools.chain([head], chunks)
     one_per_line = re.match(rb"\s*\{[^\r\n]*(\}\s*($|[\r\n])|[\r\n]\s*\{\")", head)
-    if one_per_line or (".jsonl" in stream.name.lower() and re.match(rb"\s*\{[ \t]*\S", head)):
+    if one_per_line or (".jsonl" in stream.name.lower() and not _SPANS_LINES.match(head)):
         values = _lines(chunks, stream.name)
     else:
         values = _documents(to_text(read_whole(chunks, limits.TABLE_BYTES)), stream.name)

@@ -182,8 +182,9 @@ def _read_stream(stream: Stream, options: ReadOptions) -> Iterable[Entry]:
     if start.startswith(b"{") or is_list or suffix in (".json", ".jsonl", ".ndjson"):
         return read_json(stream, options)
     text = streams.to_text(stream.whole())
-    if "\0" in text:
+    if text.count("\0") > max(3, len(text) // 1000):
         raise CspcError("not text, nor any format that is read; see docs/inputs.md")
+    text = text.replace("\0", "")  # Fixed-width exports leave a few.
     if suffix not in _DRAFTS or options.columns or tables.has_header(text, options):
         return tables.read_csv(text, stream.name, options)
     if len(text) > limits.DOCUMENT_BYTES:

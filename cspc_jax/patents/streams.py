@@ -8,8 +8,8 @@ import itertools
 import lzma
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
-from typing import IO, cast
+from collections.abc import Callable, Iterable, Iterator
+from typing import IO, Any, cast
 
 import webencodings
 
@@ -17,7 +17,11 @@ from cspc_jax.errors import CspcError
 from cspc_jax.patents import limits
 
 DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, UnicodeError)
-_DECOMPRESSORS = {b"\x1f\x8b": gzip.open, b"\xfd7zXZ": lzma.open, b"BZh91AY": bz2.open}
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"\xfd7zXZ": lzma.open,
+    b"BZh91AY": bz2.open,
+}
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -84,7 +88,7 @@ def open_streams(
     magic = cast(io.BufferedReader, file).peek(8)
     for signature, decompress in _DECOMPRESSORS.items():
         if magic.startswith(signature):
-            yield from open_streams(cast(IO[bytes], decompress(file)), name, allowance, depth + 1)
+            yield from open_streams(decompress(file), name, allowance, depth + 1)
             return
     if magic.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         if depth or not file.seekable():

@@ -3,6 +3,7 @@
 import html.entities
 import re
 from collections.abc import Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -12,7 +13,7 @@ from cspc_jax.patents.entries import SEQUENCE_LISTING, Entry, ReadOptions, overs
 from cspc_jax.patents.record import Patent
 from cspc_jax.patents.streams import Stream, split_stream
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 _DECLARATION = b"<?xml "
 _ONLY_V4 = "only v4.x, from 2005 on, is read"

@@ -131,7 +131,7 @@ class Inputs:
         vectors = self.maker.encoder.embed(texts)
         of_label = collections.defaultdict(list)
         for example in self.scheme_texts:
-            of_label[example.ipc[0][:4]].append(np.sum(example.vectors, 0))
+            of_label[example.ipc[0][:4]].append(np.asarray(example.vectors).sum(0))
         for place, symbol in enumerate(nodes):
             if symbol in of_label:
                 vectors[place] = unit_rows(np.stack(of_label[symbol])).mean(0)

@@ -1,5 +1,7 @@
 """What the trainer optimises: the encoder, unless it is frozen, and the network on top of it."""
 
+from typing import Any
+
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
@@ -35,7 +37,7 @@ class Model(nnx.Module):
 
     def __call__(self, batch: Batch, key: Key | None = None) -> Outputs:
         encoder_key, network_key = split_key(key, 2)
-        texts = batch.texts
+        texts: Any = batch.texts
         if self.encoder is not None and isinstance(texts, PackedTokens):
             count = batch.graphs.text_count
             texts = self.encoder(texts, count, encoder_key, self.dropout, self.remat)

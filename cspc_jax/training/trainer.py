@@ -1,4 +1,4 @@
-"""The pmap step and the replicated state, for any module that has a `loss(batch, key)`."""
+"""The pmap step and the replicated state, for any module with `loss(batch, key)` and `infer`."""
 
 from typing import Any, NamedTuple
 
@@ -49,6 +49,7 @@ class Trainer:
     """Batches have the leading axes (local devices, accumulation)."""
 
     def __init__(self, model: nnx.Module, optimizer: optax.GradientTransformation, seed: int):
+        self._graph: nnx.GraphDef[Any]
         self._graph, parameters = nnx.split(model)
         self._optimizer, self._seed = optimizer, seed
         moments = jax.jit(optimizer.init)(parameters)

@@ -1,0 +1,39 @@
+"""`cspc serve`."""
+
+import argparse
+import socket
+import sys
+
+from cspc_jax.cli.classify import add_model_flag
+from cspc_jax.errors import CspcError
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    parser = commands.add_parser("serve", help="run the web page and the REST service")
+    add_model_flag(parser)
+    parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
+    parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
+    parser.add_argument("--max-megabytes", type=float, default=20, help="of a request (20)")
+    parser.add_argument("--max-queue", type=int, default=64, help="waiting requests (64)")
+    parser.set_defaults(run=_serve)
+
+
+def _serve(arguments: argparse.Namespace) -> None:
+    import uvicorn
+
+    from cspc_jax.inference.classifier import Classifier
+    from cspc_jax.web.app import create_app
+
+    classifier = Classifier.load(arguments.model)
+    classifier.warm_up()
+    loopback = arguments.host in ("127.0.0.1", "localhost")
+    app = create_app(classifier, int(arguments.max_megabytes * 1e6), arguments.max_queue, loopback)
+    try:
+        listener = socket.create_server((arguments.host, arguments.port))
+    except (OSError, OverflowError) as error:
+        raise CspcError(f"Can't listen there ({error}). Choose another --port or --host.") from None
+    print(
+        f"Ready on http://{arguments.host}:{listener.getsockname()[1]}", file=sys.stderr, flush=True
+    )
+    # No access log: an address may hold the name of an unfiled draft.
+    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])

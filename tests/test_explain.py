@@ -1,0 +1,93 @@
+import json
+
+import numpy as np
+import pytest
+from support import SAMPLE, quick_config, train
+
+from cspc_jax import Classifier, Patent, read_patents
+from cspc_jax.inference.words import WordModel
+from cspc_jax.labels.scheme import Scheme
+
+CLAIMS = ["1. A battery with an electrode.", "2. The battery of claim 1, with a layer."]
+PATENT = Patent("x", "Battery", "A cell with a cathode.", CLAIMS)
+
+
+def test_influence_is_the_fall_in_score_without_the_part(classifier):
+    prediction = classifier.explain(PATENT)
+    best = prediction.labels[0]
+    assert prediction.labels == classifier.predict([PATENT])[0].labels
+    title, _, _, last = prediction.explanation.parts
+    lacking = [
+        Patent("x", "", PATENT.abstract, CLAIMS),
+        Patent("x", "Battery", PATENT.abstract, CLAIMS[:1]),
+    ]
+    for part, without in zip((title, last), classifier.predict(lacking, top=12), strict=True):
+        [score] = [label.score for label in without.labels if label.symbol == best.symbol]
+        assert part.influence[best.symbol] == pytest.approx(best.score - score, abs=1e-4) != 0
+
+
+def test_selected_claims_paths_and_similar_patents(classifier):
+    patent = next(read_patents(SAMPLE / "train.jsonl"))
+    explanation = classifier.explain(patent).explanation
+    claims = explanation.parts[2:]
+    assert [claim.parents for claim in claims] == [(), (1,), (1,), (3,)]
+    assert (
+        sum(claim.selected for claim in claims)
+        == sum(bool(claim.influence) for claim in claims)
+        == 3
+    )
+    assert (explanation.similar[0].id, explanation.similar[0].ipc) == (patent.id, patent.ipc)
+    best = explanation.subclasses[0]
+    assert [(step.symbol, step.title) for step in best.path[:2]] == [
+        ("A", "Everyday needs"),
+        ("A01", "Farming"),
+    ]
+    assert (best.groups[0].symbol, best.groups[0].scheme) == ("A01D 34/00", "IPC")
+
+
+def test_the_command_line_explains(plus_run, cspc):
+    command = ["predict", "--model", plus_run, SAMPLE / "test.jsonl", "--explain"]
+    assert cspc(*command)[1].count("Similar training patents") == 12
+    first = json.loads(cspc(*command, "--format=jsonl")[1].splitlines()[0])
+    assert list(first["explanation"]) == ["subclasses", "parts", "similar"]
+
+
+def test_a_subclass_without_patents_is_learned_from_the_scheme(bert, tmp_path):
+    (tmp_path / "ipc.txt").write_text((SAMPLE.parent / "titles.txt").read_text() + "A63H\tToys\n")
+    (tmp_path / "cpc.txt").write_text(
+        "A63H27/00\t0\tToy kites\nA63H99/00\t0\t{Kites with strings}\nF05D1/00\t0\tCPC only\n"
+    )
+    keys = {"data.titles": tmp_path / "ipc.txt", "data.group_titles": tmp_path / "cpc.txt"}
+    classifier = Classifier.load(
+        train(quick_config(bert, "cspc_plus:frozen", keys), tmp_path / "run")
+    )
+    prediction = classifier.explain(Patent(title="Toy kites"))
+    assert prediction.labels[0].symbol == "A63H" and len(classifier.labels) == 13
+    groups = prediction.explanation.subclasses[0].groups
+    assert {(group.symbol, group.scheme) for group in groups} == {
+        ("A63H 27/00", "CPC"),
+        ("A63H 99/00", "CPC"),
+    }
+
+
+def test_the_word_model_is_ridge_regression():
+    documents = [
+        "gear shaft",
+        "gear teeth",
+        "shaft bearing",
+        "cell anode",
+        "anode foil",
+        "cell foil",
+        "teeth bearing",
+    ]
+    targets = Scheme.from_symbols(["F16H", "H01M"]).indicators(
+        [["F16H"]] * 3 + [["H01M"]] * 3 + [["F16H"]]
+    )
+    emphasis = np.array([1, 1, 1, 1, 1, 0.5, 0.5], np.float32)
+    model = WordModel.fit(lambda: documents, targets, emphasis)
+    x = model._features(documents).toarray()
+    exact = np.linalg.solve(
+        x.T * emphasis @ x + np.eye(x.shape[1]), x.T * emphasis @ targets.toarray()
+    )
+    np.testing.assert_allclose(model(documents), x @ exact, atol=1e-4)
+    assert model(["Gears", "unknown words"]).argmax(1)[0] == 0

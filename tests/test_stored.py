@@ -1,0 +1,41 @@
+"""What a release wrote must open in every later one. Never regenerate `stored/`; add to it."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from support import train
+
+from cspc_jax import Classifier, Patent
+from cspc_jax.data.dataset import Dataset
+from cspc_jax.training.settings import flatten, load_config
+
+STORED = Path(__file__).parent / "stored" / "v1"
+PATENT = Patent("x", "Battery", "A cell with a cathode.", ["1. A cell.", "2. The cell of claim 1."])
+
+
+def assert_predicts_as_it_did(model, name):
+    expected = json.loads((STORED / "expected.json").read_text())[name]
+    labels = Classifier.load(model).explain(PATENT).labels
+    assert {label.symbol: label.score for label in labels} == pytest.approx(expected, abs=1e-4)
+
+
+def test_dataset():
+    test = Dataset.open(STORED / "dataset").splits["test"]
+    assert (len(test), test[0].id, test.subclasses[0]) == (2, "SAMPLE-007", ("A01D",))
+    assert test[0].edges.citations.tolist() == [[0, 0], [1, 1], [2, 2], [1, 0], [2, 0]]
+
+
+@pytest.mark.parametrize("name", ["cspc", "cspc_plus"])
+def test_model(name):
+    assert_predicts_as_it_did(STORED / name / "model", name)
+
+
+def test_checkpoint(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "copy"))
+    shutil.rmtree("cspc/model")
+    keys = flatten(json.loads(Path("cspc/run.json").read_text())["config"])
+    train(load_config("cspc", keys), Path("cspc"))
+    assert "0/2" not in capsys.readouterr().err
+    assert_predicts_as_it_did("cspc/model", "cspc")
