@@ -1,7 +1,7 @@
 """Claims as printed or pasted, turned into numbered claims that know their parents."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cspc_jax.errors import CspcError
@@ -26,7 +26,7 @@ class PrintedClaim(NamedTuple):
 
     text: str
     number: int | None = None
-    tagged: tuple[int, ...] = ()
+    tagged: Sequence[int] = ()
 
 
 _RANGE = r"(?P<first>\d{1,5})(?:\.?\s?(?:[-‐‑–—]|to|through|and|,)\s?(?P<last>\d{1,5}))?"
@@ -90,11 +90,7 @@ def parse_claims(claims: str | Iterable[str | Mapping[str, Any] | Claim | Printe
     earlier: set[int] = set()
     last = 0
     for item in items:
-        claim = _from_mapping(item) if isinstance(item, Mapping) else item
-        if isinstance(claim, str):
-            claim = PrintedClaim(claim)
-        if not isinstance(claim, Claim | PrintedClaim):
-            raise CspcError(f"a claim must be text, not {type(claim).__name__}")
+        claim = item if isinstance(item, (PrintedClaim, Claim)) else _as_claim(item)
         text = clean_text(claim.text)
         if cancellation := _CANCELED.match(text):
             number = int(cancellation["first"] or claim.number or last + 1)
@@ -116,8 +112,10 @@ def parse_claims(claims: str | Iterable[str | Mapping[str, Any] | Claim | Printe
     return Claims(tuple(live), tuple(canceled), tuple(empty))
 
 
-def _from_mapping(claim: Mapping[str, Any]) -> Claim | PrintedClaim:
+def _as_claim(claim: str | Mapping[str, Any]) -> Claim | PrintedClaim:
     """Stated parents stand, so that what `cspc read` prints reads back unchanged."""
+    if isinstance(claim, str):
+        return PrintedClaim(claim)
     try:
         text, number, parents = claim["text"], int(claim.get("number") or 0), claim.get("parents")
         if not isinstance(text, str) or not isinstance(parents, list | tuple | None):

@@ -37,18 +37,22 @@ def referenced_claims(body: str, earlier: Collection[int]) -> set[int]:
     text = body.lower()
     if '"' in text or "“" in text:
         text = _QUOTED.sub("", text)
-    is_dependent = text.startswith("the ")
     spans: set[tuple[int, int]] = set()
     for match in _NUMBERED.finditer(text):
-        before = text[max(0, match.start() - 20) : match.start()]
-        if (is_dependent and not spans) or _LINKING_WORD.search(before):
-            spans.update((int(a), int(b or a)) for a, b in _ITEM.findall(match["list"]))
+        start = match.start()
+        if (text.startswith("the ") and not spans) or _LINKING_WORD.search(
+            text, max(0, start - 20), start
+        ):
+            for first, last in _ITEM.findall(match["list"]):
+                spans.add((int(first), int(last or first)))
     if not spans:
         if "claim" in text and (preceding := _PRECEDING.search(text)) and earlier:
             only_the_last = preceding["which"] == "the" and not preceding["s"]
             return {max(earlier)} if only_the_last else set(earlier)
         if misspelt := _MISSPELT.match(text):
             spans.add((int(misspelt[1]),) * 2)
-    ranges = [range(first, last + 1) for first, last in spans if last > first][:_MOST_RANGES]
     cited = {first for first, _ in spans if first in earlier}
-    return cited.union(number for span in ranges for number in earlier if number in span)
+    for first, last in sorted(spans)[:_MOST_RANGES]:
+        if last > first:
+            cited.update(number for number in earlier if first <= number <= last)
+    return cited

@@ -27,9 +27,9 @@ _ROOT = re.compile(rb"<(us-patent-application|us-patent-grant|%b)[\s>/]" % b"|".
 _NUMBER = re.compile(rb"<doc-number>\s*(\w{1,20})")
 _NAMED_ENTITY = re.compile(rb"&(?!amp;|lt;|gt;|quot;)([A-Za-z]\w{1,30};)")
 _LEGACY_ENCODING = re.compile(rb"""[^>]{0,40}encoding=["'](?!utf)[^>]{0,60}>""", re.IGNORECASE)
-_BLOCKS = ("claim-text", "p", "br", "li", "heading", "entry", "maths", "chemistry")
+_BLOCK_TAG = re.compile(rb"<(?=/?(?:claim-text|p|br|li|heading|entry|maths|chemistry)[\s>/])")
 _CODE_PARTS = ("section", "class", "subclass", "main-group", "subgroup")
-_CITATIONS = (b"us-references-cited", b"references-cited", b"drawings")
+_UNREAD = b"us-references-cited references-cited drawings us-parties us-related-documents".split()
 
 
 def read_xml(stream: Stream, options: ReadOptions) -> Iterator[Entry]:
@@ -59,9 +59,10 @@ def _parse(document: bytes, parser: etree.XMLParser, options: ReadOptions) -> El
         raise CspcError(_NOT_READ[root[1]])
     # The DOCTYPE is left behind, so no entity is ever declared, fetched or expanded.
     body = document[root.start() :]
-    for tag in _CITATIONS if options.descriptions else (b"description", *_CITATIONS):
+    for tag in _UNREAD if options.descriptions else (b"description", *_UNREAD):
         body = _without(body, tag)
     body = _NAMED_ENTITY.sub(_as_characters, body)
+    body = _BLOCK_TAG.sub(b" <", body)  # Keeps the words of neighbouring blocks apart.
     if declaration := _LEGACY_ENCODING.match(document):
         body = _DECLARATION + declaration[0] + body
     try:
@@ -125,31 +126,23 @@ def _patent(root: Element, options: ReadOptions) -> Patent:
 
 
 def _children(element: Element | None) -> dict[str, str]:
-    return {} if element is None else {str(c.tag): (c.text or "").strip() for c in element}
+    return {} if element is None else {c.tag: (c.text or "").strip() for c in element}
 
 
 def _text(element: Element | None) -> str:
     if element is None:
         return ""
-    for block in element.iterdescendants(*_BLOCKS):
-        block.text, block.tail = f" {block.text or ''}", f" {block.tail or ''}"
     return etree.tostring(element, method="text", encoding=str, with_tail=False)
 
 
 def _claims(elements: list[Element]) -> list[PrintedClaim]:
-    numbers = {claim.get("id"): _leading_number(claim.get("num", "")) for claim in elements}
-    return [
-        PrintedClaim(
-            _text(claim),
-            _leading_number(claim.get("num", "")),
-            tuple(
-                numbers.get(target) or 0
-                for reference in claim.iter("claim-ref")
-                for target in reference.get("idref", "").split()
-            ),
-        )
-        for claim in elements
-    ]
+    numbers = [_leading_number(claim.get("num", "")) for claim in elements]
+    number_of = {claim.get("id"): n for claim, n in zip(elements, numbers, strict=True)}
+    claims = []
+    for claim, number in zip(elements, numbers, strict=True):
+        targets = " ".join([tag.get("idref", "") for tag in claim.iter("claim-ref")]).split()
+        claims.append(PrintedClaim(_text(claim), number, [number_of.get(t) or 0 for t in targets]))
+    return claims
 
 
 def _leading_number(text: str) -> int | None:
