@@ -69,6 +69,18 @@ def test_steps_and_figures_do_not_start_claims():
     assert structure(text) == {1: (), 2: (1,)}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1. A lamp of formula\n2. A lamp as in claim 1",
+        "1. A lamp. 2. 3D lamp of claim 1.",
+        "1. A lamp\n2. the lamp of claim 1",
+    ],
+)
+def test_loosely_typed_claims(text):
+    assert structure(text) == {1: (), 2: (1,)}
+
+
 def test_claims_that_lost_their_numbers():
     assert structure("A lamp with:\na leg.\nThe lamp of claim 1.") == {1: (), 2: (1,)}
 

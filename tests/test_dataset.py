@@ -63,6 +63,12 @@ def test_hashed_splits_and_the_account(build, tmp_path):
     )
 
 
+def test_row_indices_are_not_patent_numbers(build, tmp_path):
+    for name in ("train", "validation", "test"):
+        write_lines(tmp_path / f"{name}.jsonl", [{"id": 0, "title": name, "ipc": "B25J"}])
+    assert [len(split) for split in build(tmp_path).splits.values()] == [1, 1, 1]
+
+
 def test_a_patent_in_test_is_kept_out_of_training(build, tmp_path):
     for name, numbers in {"train": [1, 2, 3], "validation": [4], "test": [3]}.items():
         write_lines(tmp_path / f"{name}.jsonl", records(numbers))

@@ -116,6 +116,13 @@ def test_all_misfits_are_reported_together(bert, tmp_path):
         EncoderSpec(str(tmp_path), 48).open()
 
 
+def test_a_damaged_encoder_is_refused(bert, tmp_path):
+    shutil.copytree(bert, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "model.safetensors").write_text("version https://git-lfs")
+    with pytest.raises(CspcError, match="damaged"):
+        EncoderSpec(str(tmp_path), 48).open()
+
+
 def test_cached_vectors_are_not_computed_again(bert, monkeypatch):
     first = EncoderSpec(str(bert), 48).open().embed(TEXTS)
     monkeypatch.delattr(TextEncoder, "_compute")

@@ -142,6 +142,32 @@ def test_columns_can_be_named_and_are_listed_when_not_found(read):
     assert read("a.csv", table, columns={"title": "heading", "id": "Nr"}) == [Patent("7", "Kite")]
 
 
+def test_numbered_and_qualified_columns(read, tmp_path, cspc):
+    rows = [
+        ["Title (English)", "Claim 1", "Claim 2", "Claim 3", "IPC", "IPC", "DWPI Abstract"],
+        ["Stool", *CLAIMS, "", "A47C", "B25H", "x"],
+    ]
+    assert read("a.csv", as_csv(rows)) == [Patent("#1", "Stool", "", CLAIMS, "A47C B25H")]
+    assert (
+        "DWPI Abstract; to read it, give --column abstract" in cspc("read", tmp_path / "a.csv")[2]
+    )
+
+
+def test_rows_swallowed_by_a_quote_are_reported(tmp_path, cspc):
+    (tmp_path / "a.csv").write_text(
+        'id,title,abstract\n1,Stool,"A stool\n2,Kite,A kite 5"\n3,Lamp,Lit\n'
+    )
+    assert "seems to hold further rows" in cspc("read", tmp_path / "a.csv")[2]
+
+
+def test_wrapped_claims_and_lists_in_a_draft(read):
+    [patent] = read(
+        "a.txt",
+        "Stool\nAbstract\nSteps:\n1. open\n2. sit\n\n1. A stool for a\nfield.\n2. The stool of claim 1.",
+    )
+    assert (patent.abstract, len(patent.claims)) == ("Steps: 1. open 2. sit", 2)
+
+
 def test_placeholders_and_us_classes_are_not_content(read):
     table = "Document Number,Title,Abstract,Primary Class\n1,Kite,Abstract not available for US1,376/272\n"
     assert read("a.csv", table) == [Patent("1", "Kite")]
@@ -156,10 +182,13 @@ def test_placeholders_and_us_classes_are_not_content(read):
         ("a.jsonl.gz", gzip.compress(LINES.encode())[:-20], "damaged"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged"),
+        ("a.txt", "Title: Stool\nAbstract: A.\nTitle: Kite", "a second title"),
+        ("a.txt", "title\nStool\nKite\nLamp", "a list of titles"),
+        ("a.json", '{"title": ["Stool", "Kite"]}', "several titles"),
         ("a.pdf", "%PDF-1.7", "PDF"),
         ("a.jsonl", '{"name": "Kite"}', "the columns are name"),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_broken_files_name_the_cause(read, name, content, cause):
     with pytest.raises(CspcError, match=cause):

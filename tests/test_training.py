@@ -195,6 +195,14 @@ def test_mistakes_get_one_line_with_the_remedy(cspc, tmp_path, flag, remedy):
     assert code == 1 and remedy in err and len(err.splitlines()) == 1
 
 
+def test_a_mistyped_key_in_a_config_file(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from cspc_jax.configs import cspc\ndef get_config(): cspc.get_config().model.gat_layer = 2"
+    )
+    with pytest.raises(CspcError, match="gat_layers"):
+        load_config(str(tmp_path / "mine.py"))
+
+
 def test_an_unreachable_hub_is_named(tmp_path, monkeypatch):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

@@ -10,6 +10,7 @@ from pathlib import Path
 from cspc_jax.errors import CspcError
 
 _OVERRIDES = "Set any config key with --config.SECTION.KEY=VALUE; docs/configuration.md lists them."
+_DAY = 86_400  # How long the other hosts wait, at the end, for the first to export the model.
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -81,9 +82,11 @@ def _join_hosts(cluster: str) -> None:
     try:
         if cluster:
             address, processes, index = cluster.split(",")
-            jax.distributed.initialize(address, int(processes), int(index))
+            jax.distributed.initialize(
+                address, int(processes), int(index), shutdown_timeout_seconds=_DAY
+            )
         else:
-            jax.distributed.initialize()
+            jax.distributed.initialize(shutdown_timeout_seconds=_DAY)
     except ValueError as error:
         raise CspcError(
             f"Can't join the other hosts ({error}). Start under srun or mpirun, "

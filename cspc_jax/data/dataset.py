@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+import logging
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -33,6 +34,8 @@ from cspc_jax.storage import (
 
 FORMAT_VERSION = 1
 MANIFEST = "cspc.json"
+
+_log = logging.getLogger(__name__)
 
 
 class Sizes(NamedTuple):
@@ -113,15 +116,17 @@ def prepare_dataset(
 ) -> Dataset:
     """`source` is patent files, or a dataset that was built before."""
     settings = _settings(spec)
-    if Path(source, MANIFEST).exists():
-        dataset = Dataset.open(Path(source))
+    if os.path.exists(Path(source, MANIFEST).expanduser()):
+        dataset = Dataset.open(Path(source).expanduser())
         if differing := [key for key in settings if dataset.recipe[key] != settings[key]]:
             raise CspcError(
                 f"The dataset {source} was built with another {differing[0]} "
                 f"({dataset.recipe[differing[0]]}). Use its settings, or give the patent files."
             )
         return dataset
-    sources = find_sources(source)
+    sources, passed_over = find_sources(source)
+    for path in passed_over:
+        _log.warning("Not read, being of another kind: %s", path)
     recipe = settings | {
         "sources": [f"{file.split or 'hashed'} {file_digest(file.path)}" for file in sources],
         "columns": dict(options.columns),

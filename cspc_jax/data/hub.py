@@ -12,7 +12,7 @@ from cspc_jax.errors import CspcError
 from cspc_jax.models import pretrained
 from cspc_jax.models.bert import Bert
 from cspc_jax.models.weights import with_weights
-from cspc_jax.storage import cache_home, local_or_hub
+from cspc_jax.storage import cache_home, local_or_hub, refusing_damage
 
 _SMALL_FILES = ["config*.json", "*token*.json", "vocab.txt", "1_Pooling/config.json"]
 
@@ -28,8 +28,12 @@ class EncoderSpec:
     precision: str = "auto"
 
     def open(self) -> TextEncoder:
+        with refusing_damage(Path(self.name), "encoder"):
+            return self._open()
+
+    def _open(self) -> TextEncoder:
         cache_dir = cache_home() / "vectors"
-        exported = Path(self.name, "encoder")
+        exported = Path(self.name, "encoder").expanduser()
         if (exported / "encoder.json").exists():
             return TextEncoder.load(exported, cache_dir, self.max_tokens, self.precision)
         folder = self._folder()

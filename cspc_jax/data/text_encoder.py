@@ -44,7 +44,9 @@ class TextEncoder:
         tokenizer.enable_truncation(max_tokens)
         tokenizer.encode_special_tokens = True  # A "[SEP]" in a patent is text.
         self._graph, self._state = nnx.split(bert)
-        self._cache = cache_dir and VectorCache(cache_dir / f"{self.fingerprint}.sqlite")
+        self._cache = cache_dir and VectorCache(
+            cache_dir / f"{self.fingerprint}-{bert.norm.dtype}.sqlite"
+        )
         # Attention costs the square of the row, so short texts get short rows.
         self._row_lengths = (max_tokens // 2, max_tokens)
 
@@ -54,9 +56,11 @@ class TextEncoder:
 
     @functools.cached_property
     def fingerprint(self) -> str:
-        """Equal for encoders that turn the same tokens into the same vectors."""
+        """Equal for encoders that turn the same tokens into the same vectors, but for rounding."""
         config = self.bert.config
-        digest = hashlib.sha256(f"{config.pooling} {config.heads} {self.bert.norm.dtype}".encode())
+        digest = hashlib.sha256(
+            f"{config.pooling} {config.heads} {self.bert.words.embedding.dtype}".encode()
+        )
         for _, weight in sorted(weights_of(self.bert).items()):
             digest.update(weight.data)
         return digest.hexdigest()[:16]

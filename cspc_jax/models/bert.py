@@ -47,7 +47,8 @@ def attend(
     mask: Bool[Array, "R 1 L L"],
     bias: Float[Array, "H L L"] | None,
 ) -> Float[Array, "R L H d"]:
-    if has_tensor_cores() and query.dtype == jnp.bfloat16 and bias is None:
+    fits_cudnn = query.shape[1] % 2 == 0 and query.shape[3] % 8 == 0 and bias is None
+    if fits_cudnn and query.dtype == jnp.bfloat16 and has_tensor_cores():
         return jax.nn.dot_product_attention(query, key, value, mask=mask, implementation="cudnn")
     # Heads first, and dividing after the product: on a CPU this beats JAX's own layout.
     query, key, value = (x.swapaxes(1, 2) for x in (query * query.shape[-1] ** -0.5, key, value))

@@ -42,9 +42,9 @@ _OWN_NUMBER = re.compile(
 )
 _MAY_START_CLAIM = re.compile(
     rf"(?<![^\s.])(?:Claim\s|CLAIM\s|Claims\s(?!\d+\.\s\D)|\()?{_RANGE}"
-    r"(?:\s?[.):]\)?\s{0,8}|\s(?=\([Cc]ancel))(?=(?P<next>[^\W\d]|[(\[“\"]))"
+    r"(?:\s?[.):]\)?\s{0,8}|\s(?=\([Cc]ancel))(?=(?P<next>[^\W\d]|[(\[“\"]|(?<=\s)\d[A-Z]))"
 )
-_NUMBER_BELONGS_TO_IT = re.compile(r"\b(?:claims?|figs?\.?|figure|id nos?\.?|formula)\s*$", re.I)
+_NUMBER_BELONGS_TO_IT = re.compile(r"\b(?:claims?|figs?\.?|figure|id nos?\.?|formula) ?\Z", re.I)
 _PREAMBLE = re.compile(r"\s*(?:[^.:\n]{0,60}\bclaim(?:s|ed)?\b[^.:\n\d]{0,30}[:.]?\s*){0,2}", re.I)
 
 
@@ -62,11 +62,13 @@ def split_claims(text: str) -> list[str]:
         if number <= last or (before[-2:-1].isdigit() and before[-1:] == "."):
             continue
         is_next, is_capital = number == last + 1, not match["next"].islower()
+        starts_line = before.endswith("\n") and not before.endswith((":\n", ";\n"))
+        line = text[match.end() : match.end() + 200].partition("\n")[0]
         if not starts and match.start() < 200 and _PREAMBLE.fullmatch(text, 0, match.start()):
             text_before_is_preamble = True
         elif not _NUMBER_BELONGS_TO_IT.search(before) and (
             (before.rstrip().endswith((".", "ed)")) and (is_next or is_capital))
-            or (before.endswith("\n") and is_capital and not before.endswith((":\n", ";\n")))
+            or (starts_line and (is_capital or (is_next and "claim" in line.lower())))
             or _CANCELED.match(text[match.start() : match.end() + 12])
             or (is_next and text.startswith(("The ", "A ", "An "), match.end()))
         ):

@@ -20,9 +20,9 @@ TEXT_FIELDS = ("title", "abstract", "claims", "description")
 _NAMES = {
     "id": "id, display key, publication number, publication no, patent number, patent no, "
     "document number, doc number, patent id, application id, application number, number, pn",
-    "title": "title, invention title, patent title, title en, english title",
-    "abstract": "abstract, patent abstract, abstract en, english abstract, abstract text",
-    "claims": "claims, claim, claim text, claims text, claims en, first claim",
+    "title": "title, invention title, patent title, english title",
+    "abstract": "abstract, patent abstract, english abstract, abstract text",
+    "claims": "claims, claim, claim text, claims text, first claim",
     "description": "description, full description, detailed description",
     "ipc": "ipc, ipcr classifications, ipc classifications, ipc classification, ipcr, ipcs, "
     "international classification, international patent classification, ipc classes, ipc class, "
@@ -36,6 +36,7 @@ _NAMES = {
     "family": "family, family number, family id, simple family members, family members",
 }
 FIELDS = tuple(_NAMES)
+_MAY_REPEAT = ("claims", "ipc", "cpc")  # Claim 1, Claim 2, ...
 _PLACEHOLDER = re.compile(r"abstract not available for\b.{0,80}|n/?a|#n/a|nan|null|-", re.I)
 _UNPADDED_CODE = re.compile(r"\b([A-HY]\d\d[A-Z])\d+\b(?!/)")
 
@@ -47,19 +48,38 @@ def column_key(name: Any) -> str:
 _KEYS = {field: [column_key(name) for name in names.split(",")] for field, names in _NAMES.items()}
 
 
-def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
-    """Each recognised field's column. The user's choices come before the usual names."""
+def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
+    """Each recognised field's columns. The user's choices come before the usual names."""
     return _find_columns(tuple(names), tuple(chosen.items()))
 
 
 @functools.lru_cache(maxsize=64)
-def _find_columns(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> dict[str, int]:
+def _find_columns(
+    names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]
+) -> dict[str, list[int]]:
     keys = [column_key(name) for name in names]
     taken = {column_key(name) for _, name in chosen}
-    wanted = {field: [key for key in usual if key not in taken] for field, usual in _KEYS.items()}
-    wanted |= {field: [column_key(name)] for field, name in chosen}
-    found = {field: [keys.index(k) for k in usual if k in keys] for field, usual in wanted.items()}
-    return {field: columns[0] for field, columns in found.items() if columns}
+    free = ["" if key in taken else re.sub(r"(english|en)$", "", key) for key in keys]
+    unnumbered = [key.rstrip("0123456789") for key in free]
+    found = {}
+    for field, usual in _KEYS.items():
+        among = unnumbered if field in _MAY_REPEAT else free
+        if key := next((key for key in usual if key in among), None):
+            columns = [column for column, other in enumerate(among) if other == key]
+            found[field] = columns if field in _MAY_REPEAT else columns[:1]
+    for field, name in chosen:
+        found[field] = [keys.index(key)] if (key := column_key(name)) in keys else []
+    return {field: columns for field, columns in found.items() if columns}
+
+
+def _unread_columns(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    found = _find_columns(names, chosen)
+    return tuple(
+        f"column not read: {name}; to read it, give --column {field}=NAME"
+        for field in ("title", "abstract", "claims", "ipc")
+        for name in names
+        if field not in found and field.rstrip("s") in column_key(name)
+    )
 
 
 def column_fault(names: Sequence[str], chosen: Mapping[str, str]) -> str | None:
@@ -90,7 +110,12 @@ def entry_from_cells(
     names: Sequence[str], cells: Sequence[Any], place: str, ordinal: int, options: ReadOptions
 ) -> Entry:
     columns = find_columns(names, options.columns)
-    fields = {field: cells[column] for field, column in columns.items()}
+    fields = {
+        field: cells[first]
+        if not more
+        else [cells[c] for c in (first, *more) if cell_text(cells[c])]
+        for field, (first, *more) in columns.items()
+    }
     row = tuple(zip(names, cells, strict=True))
     # Espacenet lists a family's numbers on separate lines.
     number = cell_text(fields.get("id")).strip().splitlines() or [f"{UNNUMBERED}{ordinal}"]
@@ -111,6 +136,7 @@ def entry_from_cells(
     except CspcError as error:
         return Entry(place, reason=str(error), id=number[0], row=row, fields=fields)
     notes = tuple(f"unreadable code: {code}" for code in unreadable_codes(";".join(codes.values())))
+    notes += _unread_columns(tuple(names), tuple(options.columns.items())) if ordinal == 1 else ()
     return Entry(place, patent, notes=notes, row=row, fields=fields)
 
 
@@ -119,6 +145,8 @@ def _text(fields: Mapping[str, Any], field: str) -> str:
     parts = cell if isinstance(cell, list) else [cell]
     if any(isinstance(part, Mapping | list) for part in parts):
         raise CspcError(f"a field is not text: {field}")
+    if field == "title" and len(parts) > 1:
+        raise CspcError("several titles in one record: give one record per patent")
     text = "\n".join(map(cell_text, parts)).strip()
     return "" if _PLACEHOLDER.fullmatch(text) else text
 
@@ -144,13 +172,13 @@ def list_literal(text: str) -> list[Any] | None:
 
 
 def _codes(
-    kind: str, names: Sequence[str], columns: Mapping[str, int], fields: Mapping[str, Any]
+    kind: str, names: Sequence[str], columns: Mapping[str, list[int]], fields: Mapping[str, Any]
 ) -> str:
     parts = []
     for field in (f"main_{kind}", kind):
         if field in columns:
             text = cell_text(fields[field])
             # HUPD drops the slash without padding, so only the subclass can be told for sure.
-            is_hupd = column_key(names[columns[field]]).endswith(("label", "labels"))
+            is_hupd = column_key(names[columns[field][0]]).endswith(("label", "labels"))
             parts.append(_UNPADDED_CODE.sub(r"\1", text) if is_hupd else text)
     return ";".join(parts)

@@ -74,12 +74,13 @@ def list_files(paths: Iterable[PathLike]) -> tuple[list[Path], list[Path]]:
     """The files to read, and the files in folders that are passed over."""
     files, others = [], []
     for path in (Path(path).expanduser() for path in paths):
-        if path.is_dir():
-            inside = [
-                file
-                for file in sorted(path.rglob("*"))
-                if file.is_file() and not streams.is_clutter(file.relative_to(path).parts)
-            ]
+        if os.path.isdir(path):
+            inside = sorted(
+                Path(folder, name)
+                for folder, _, names in os.walk(path, followlinks=True)
+                for name in names
+                if not streams.is_clutter(Path(folder, name).relative_to(path).parts)
+            )
             readable = [file for file in inside if _may_hold_patents(file.name)]
             if not readable:
                 raise CspcError(
@@ -87,7 +88,7 @@ def list_files(paths: Iterable[PathLike]) -> tuple[list[Path], list[Path]]:
                 )
             files += readable
             others += sorted(set(inside) - set(readable))
-        elif path.exists() or str(path) == STANDARD_INPUT:
+        elif os.path.exists(path) or str(path) == STANDARD_INPUT:
             files.append(path)
         else:
             raise CspcError(f"There is no file or folder {path}. Check the path.")
@@ -198,5 +199,5 @@ def _suffix(name: str) -> str:
 
 
 def _may_hold_patents(name: str) -> bool:
-    is_about_the_folder = PurePath(name).name.lower().startswith(("readme", "license"))
+    is_about_the_folder = PurePath(name).stem.lower() in ("readme", "license")
     return _suffix(name) in _READ_IN_FOLDERS and not is_about_the_folder

@@ -11,6 +11,7 @@ from cspc_jax.patents.claims import Claim, PrintedClaim, clean_text, parse_claim
 from cspc_jax.patents.symbols import parse_codes, subclasses_of
 
 UNNUMBERED = "#"  # Starts the id that a reader gives to a patent without one.
+_SHORTEST_NUMBER = 7
 
 
 @dataclasses.dataclass(frozen=True, init=False)
@@ -98,6 +99,8 @@ def identity_of(patent: Patent) -> bytes:
         name = full_text_of(patent) + patent.description
     else:
         name = re.sub(r"[\s/,]|(?<=[A-Z])-|-(?=[A-Z])", "", patent.id.upper())
+        if name.lstrip("-").isdecimal() and len(name) < _SHORTEST_NUMBER:  # A row's index.
+            name += full_text_of(patent)
     return hashlib.blake2b(name.encode(), digest_size=12).digest()
 
 

@@ -7,6 +7,7 @@ import glob
 import gzip
 import itertools
 import multiprocessing
+import os
 import pickle
 import re
 from collections.abc import Iterator, Sequence
@@ -40,19 +41,26 @@ class Shards(NamedTuple):
     tally: Tally
 
 
-def find_sources(source: str) -> list[SourceFile]:
-    """The files of a path, or of several paths or patterns joined by commas."""
+def find_sources(source: str) -> tuple[list[SourceFile], list[Path]]:
+    """The files of a path, or of paths or patterns joined by commas; and those passed over."""
+    if source == "-":
+        raise CspcError("Training reads its source twice, so it needs a file, not standard input.")
     found: dict[Path, str | None] = {}
-    for part in [source] if Path(source).expanduser().exists() else source.split(","):
+    passed_over: list[Path] = []
+    for part in [source] if os.path.exists(os.path.expanduser(source)) else source.split(","):
         given = Path(part.strip()).expanduser()
         matches = [] if given.exists() else sorted(glob.glob(str(given)))
         for root in map(Path, matches or [str(given)]):
-            for file in list_files([root])[0]:
+            files, others = list_files([root])
+            passed_over += others
+            for file in files:
                 names = map(_SPLIT_NAME.fullmatch, reversed(file.relative_to(root.parent).parts))
                 name = next((match[1].lower() for match in names if match), None)
                 found[file] = name if name in (*SPLITS, None) else "validation"
     named = "train" in found.values()
-    return [SourceFile(file, split if named else None) for file, split in found.items()]
+    return [
+        SourceFile(file, split if named else None) for file, split in found.items()
+    ], passed_over
 
 
 def write_shards(

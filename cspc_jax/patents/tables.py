@@ -1,8 +1,10 @@
 """Search exports and users' own tables: CSV, spreadsheets and Parquet."""
 
 import csv
+import dataclasses
 import io
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -32,7 +34,7 @@ def read_csv(text: str, name: str, options: ReadOptions) -> Iterator[Entry]:
         raise CspcError(
             f"row {len(rows) + 1} has a quotation mark that is not closed or not doubled ({error})"
         ) from None
-    return _entries(rows, header, name, options, itertools.count(1))
+    return _entries(rows, header, name, options, itertools.count(1), separator)
 
 
 def has_header(text: str, options: ReadOptions) -> bool:
@@ -115,7 +117,12 @@ def _header_index(rows: Rows, options: ReadOptions) -> int:
 
 
 def _entries(
-    rows: Rows, header: int, name: str, options: ReadOptions, ordinals: Iterator[int]
+    rows: Rows,
+    header: int,
+    name: str,
+    options: ReadOptions,
+    ordinals: Iterator[int],
+    separator: str = "",
 ) -> Iterator[Entry]:
     names = _names(rows[header])
     for number, row in enumerate(rows[header + 1 :], start=header + 2):
@@ -127,4 +134,15 @@ def _entries(
             yield Entry(place, reason=reason, id=texts[0], row=tuple(zip(names, row, strict=False)))
         elif any(texts):
             cells = [*row, *[""] * len(names)][: len(names)]
-            yield entry_from_cells(names, cells, place, next(ordinals), options)
+            entry = entry_from_cells(names, cells, place, next(ordinals), options)
+            if separator and any(_holds_rows(cell, separator, len(names)) for cell in row):
+                note = "a cell seems to hold further rows: check its quotation marks"
+                entry = dataclasses.replace(entry, notes=(*entry.notes, note))
+            yield entry
+
+
+def _holds_rows(cell: str, separator: str, columns: int) -> bool:
+    """A stray quote and a later inch mark make valid CSV of several rows in one cell."""
+    starts_like_a_row = re.compile(rf"[^\s{separator}]*\d\w*[{separator}]\S")
+    lines = cell.splitlines()[1:]
+    return any(starts_like_a_row.match(x) and x.count(separator) >= columns - 1 > 0 for x in lines)

@@ -2,7 +2,6 @@
 
 import difflib
 import importlib.resources
-import inspect
 import math
 import runpy
 from collections.abc import Mapping
@@ -43,14 +42,23 @@ def find_config(name: str, folder: str = "") -> Path:
     raise CspcError(f"There is no config {name}. Give a file, or one of: {names}.")
 
 
+def call_in_file(path: Path, function: str, *arguments: str) -> Any:
+    try:
+        return runpy.run_path(str(path))[function](*arguments)
+    except CspcError:
+        raise
+    except Exception as error:  # The user's own code, or a key that the config lacks.
+        fault = f"{type(error).__name__}: {' '.join(str(error).split())}"
+        raise CspcError(f"Calling {function} in {path} failed. {fault}") from error
+
+
 def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> ConfigDict:
     """`name` is FILE or FILE:PRESET."""
     file, _, preset = (name, "", "") if Path(name).is_file() else name.rpartition(":")
     file, preset = (file, preset) if file else (name, "")
-    get_config = runpy.run_path(str(find_config(file))).get("get_config")
-    if get_config is None or (preset and not inspect.signature(get_config).parameters):
-        raise CspcError(f"{file} must define get_config({'preset' if preset else ''}).")
-    config = get_config(preset) if preset else get_config()
+    config = call_in_file(find_config(file), "get_config", *filter(None, [preset]))
+    if not isinstance(config, ConfigDict):
+        raise CspcError(f"{file}: get_config must return the config.")
     known = flatten(config)
     for key, value in (overrides or {}).items():
         if key not in known:

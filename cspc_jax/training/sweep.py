@@ -6,7 +6,6 @@ import logging
 import os
 import queue
 import re
-import runpy
 import shlex
 import shutil
 import subprocess
@@ -18,7 +17,7 @@ from typing import Any, NamedTuple
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.tables import NAMES, markdown_table, mean_and_spread
 from cspc_jax.training.results import finished_figures
-from cspc_jax.training.settings import find_config, load_config
+from cspc_jax.training.settings import call_in_file, find_config, load_config
 
 _SHOWN = ("p_at_1", "primary_in_top_3", "micro_f1", "macro_f1", "top1_macro_f1", "top5_macro_f1")
 
@@ -46,8 +45,7 @@ class Slot(NamedTuple):
 
 def load_trials(name: str, workdir: Path, overrides: Mapping[str, str]) -> list[Trial]:
     """Every variant at every point of the grid with every seed. See docs/training.md."""
-    get_sweep = runpy.run_path(str(find_config(name, "sweeps"))).get("get_sweep")
-    sweep = get_sweep() if get_sweep else {}
+    sweep = call_in_file(find_config(name, "sweeps"), "get_sweep") or {}
     if "config" not in sweep or sweep.keys() - {"config", "variants", "grid", "seeds"}:
         raise CspcError(
             f"{name}: get_sweep() must give config, and may give variants, grid, seeds."
