@@ -106,7 +106,7 @@ class Unpadded(nn.Module):
 
 def main(kind: str, workload: dict[str, Any], task: str) -> dict[str, float]:
     training = task != "predict"
-    steps = workload["steps"][task] if training else next(iter(workload["steps"].values()))
+    steps = workload["steps"][task] if training else list(workload["steps"].values())[-1]
     encoder = (Padded if kind == "padded" else Unpadded)(workload)
     model = nn.Sequential(encoder, nn.Linear(workload["encoder"]["width"], LABELS))
     model.to(DEVICE).train(training)

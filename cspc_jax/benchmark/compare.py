@@ -53,7 +53,7 @@ def _row(workload: dict[str, Any], task: str, result: dict[str, Any]) -> dict[st
     row = {"task": f"train, {task} a step" if training else task} | result
     if "error" in result:
         return row
-    steps = workload["steps"][task] if training else next(iter(workload["steps"].values()))
+    steps = workload["steps"][task] if training else list(workload["steps"].values())[-1]
     patents = [patent for step in steps for patent in step]
     shape = workload["encoder"]
     per_token = 8 * shape["width"] ** 2 + 4 * shape["width"] * shape["mlp_width"]

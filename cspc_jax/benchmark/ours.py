@@ -56,7 +56,7 @@ def time_training(workload: dict[str, Any], batch_size: str) -> dict[str, float]
 
 def time_prediction(workload: dict[str, Any]) -> dict[str, float]:
     """`Classifier.predict` from text, tokenizing included, on the claims that were selected."""
-    batch_size, steps = next(iter(workload["steps"].items()))
+    batch_size, steps = list(workload["steps"].items())[-1]
     inputs = Inputs.of(config_for(workload, int(batch_size)))
     indices = itertools.chain(*training_feed(inputs).steps[1 : 1 + len(steps)])
     texts = [inputs.train[index].texts for index in indices]

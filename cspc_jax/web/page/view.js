@@ -51,7 +51,7 @@ function partTree(parts, symbol) {
     const parent = claims.get(part.parents[0]);
     if (parent) parent.lastChild.append(node);
     else roots.push(node);
-    claims.set(part.number, node);
+    if (part.kind === "claim") claims.set(part.number, node);
   }
   return roots;
 }
