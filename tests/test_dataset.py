@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import SAMPLE, quick_config, write_lines
 
 from cspc_jax import CspcError, Patent, read_patents
-from cspc_jax.data.builder import open_maker
+from cspc_jax.data.builder import ClaimGraphs, open_maker
 from cspc_jax.data.sampling import deal, mixed_draws
 from cspc_jax.patents import splits
 from cspc_jax.training.inputs import Inputs, dataset_of, example_spec
@@ -92,6 +92,16 @@ def test_parallel_parsing_gives_the_same_dataset(build, tmp_path, monkeypatch):
     monkeypatch.setattr(splits, "_WORTH_PROCESSES", 0)
     parallel = build(SAMPLE, **{"data.workers": 2, "data.dir": tmp_path})
     assert contents(parallel) == contents(build(SAMPLE))
+
+
+def test_a_full_disk_leaves_no_half_dataset(build, tmp_path, monkeypatch):
+    def full(*_, **__):
+        raise RuntimeError("write() failed: No space left on device")
+
+    monkeypatch.setattr(ClaimGraphs, "_shard_iterators_per_split", full)
+    with pytest.raises(OSError, match="No space left"):
+        build(SAMPLE, **{"data.dir": tmp_path})
+    assert not [path for path in tmp_path.iterdir() if path.is_dir()]
 
 
 def test_beam_gives_the_same_dataset(build, tmp_path):

@@ -111,6 +111,7 @@ def test_kills_during_download(portal, tmp_path, monkeypatch):  # noqa: F811
     monkeypatch.undo()  # The real `time.sleep`.
     monkeypatch.setenv("USPTO_API_KEY", "secret")
     monkeypatch.setattr(Portal, "send_file", trickle)
+    portal.handle_error = lambda *_: None  # A killed client breaks the pipe.
     stages = {"download": (has(".*.part"), has("ipg240116.zip"))}
     kill_and_rerun(launch, stages, lambda folder: digests(folder, "*.zip"), tmp_path)
 

@@ -6,11 +6,12 @@ import io
 import logging
 import os
 import sys
+import threading
 from collections.abc import Sequence
 
 from cspc_jax import __version__
 from cspc_jax.cli import classify, download, read, serve, train
-from cspc_jax.errors import CspcError
+from cspc_jax.errors import CspcError, first_line
 from cspc_jax.storage import cache_home
 
 
@@ -48,6 +49,10 @@ def _prepare_process() -> None:
     log = logging.getLogger("cspc_jax")
     log.handlers, log.propagate = [logging.StreamHandler()], False
     log.setLevel(logging.INFO)
+    # On a full disk, the writers' threads each print a traceback before we report it in a line.
+    for library in ("absl", "asyncio", "concurrent.futures"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)
+    threading.excepthook = lambda fault: log.warning("%s", first_line(fault.exc_value or OSError()))
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(cache_home() / "compiled"))
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")  # It misses PyTorch, which we don't.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

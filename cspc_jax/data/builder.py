@@ -2,9 +2,11 @@
 
 import contextlib
 import dataclasses
+import errno
 import functools
 import io
 import itertools
+import os
 import shlex
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -83,7 +85,13 @@ def prepare_quietly(builder: tfds.core.DatasetBuilder, beam_options: str = "") -
         config.beam_options = PipelineOptions(shlex.split(beam_options))
         config.beam_runner = config.beam_options.get_all_options()["runner"] or "DirectRunner"
     with contextlib.redirect_stdout(io.StringIO()):  # Standard output is for results.
-        builder.download_and_prepare(download_config=config)
+        try:
+            builder.download_and_prepare(download_config=config)
+        except RuntimeError as error:  # ArrayRecord's way to report a full disk.
+            for code in (errno.ENOSPC, errno.EDQUOT):
+                if os.strerror(code) in str(error):
+                    raise OSError(code, os.strerror(code), str(builder.data_dir)) from error
+            raise
     return Path(builder.data_dir)
 
 

@@ -20,7 +20,10 @@ class MetricLog:
             kept = [x for x in lines if x.endswith("\n") and json.loads(x)["step"] <= resumed_step]
             with replacing_file(self._path) as scratch:
                 scratch.write_text("".join(kept))
-            self._board = SummaryWriter(str(workdir / "tensorboard"), purge_step=resumed_step + 1)
+            # A bounded queue would block for ever once a full disk has ended its writer.
+            self._board = SummaryWriter(
+                str(workdir / "tensorboard"), purge_step=resumed_step + 1, max_queue=0
+            )
 
     def write(self, step: int, figures: Mapping[str, float]) -> None:
         if self._board:
