@@ -171,6 +171,8 @@ def test_wrapped_claims_and_lists_in_a_draft(read):
 def test_placeholders_and_us_classes_are_not_content(read):
     table = "Document Number,Title,Abstract,Primary Class\n1,Kite,Abstract not available for US1,376/272\n"
     assert read("a.csv", table) == [Patent("1", "Kite")]
+    borrowed = table.replace("US1", "EP1 Abstract of corresponding document: US2 It flies.")
+    assert read("a.csv", borrowed) == [Patent("1", "Kite", "It flies.")]
 
 
 @pytest.mark.parametrize(
@@ -258,6 +260,7 @@ def test_real_exports():
         patents = list(read_patents(folder / row["file"]))
         assert len(patents) == int(row["data_rows"])
         assert all(patent.title and not patent.id.startswith("#") for patent in patents)
+        assert not any("not available" in patent.abstract for patent in patents)
         has_codes = not row["file"].startswith(("google", "sumobrain"))
         assert sum(bool(patent.ipc) for patent in patents) >= (len(patents) - 3) * has_codes
         assert has_codes or not any(patent.ipc for patent in patents)

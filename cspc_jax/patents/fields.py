@@ -37,7 +37,12 @@ _NAMES = {
 }
 FIELDS = tuple(_NAMES)
 _MAY_REPEAT = ("claims", "ipc", "cpc")  # Claim 1, Claim 2, ...
-_PLACEHOLDER = re.compile(r"abstract not available for\b.{0,80}|n/?a|#n/a|nan|null|-", re.I)
+_PLACEHOLDER = re.compile(r"n/?a|#n/a|nan|null|-", re.I)
+_NO_ABSTRACT = re.compile(  # SumoBrain's notice, which a family member's abstract may follow.
+    r"\Aabstract not available for\W*[a-z]{0,2} ?\d*(?:[a-z]\d?\b)?\W*"
+    r"(?:abstract of correspond\w+ document\W*[a-z]{2}\d+\W*)?",
+    re.IGNORECASE,
+)
 _UNPADDED_CODE = re.compile(r"\b([A-HY]\d\d[A-Z])\d+\b(?!/)")
 
 
@@ -147,7 +152,7 @@ def _text(fields: Mapping[str, Any], field: str) -> str:
         raise CspcError(f"a field is not text: {field}")
     if field == "title" and len(parts) > 1:
         raise CspcError("several titles in one record: give one record per patent")
-    text = "\n".join(map(cell_text, parts)).strip()
+    text = _NO_ABSTRACT.sub("", "\n".join(map(cell_text, parts)).strip())
     return "" if _PLACEHOLDER.fullmatch(text) else text
 
 

@@ -14,7 +14,8 @@ const note = (text) => element("p", { className: "note" }, text);
 
 function sentence(title) {
   const words = title.replace(/\b(e\.g|i\.e)\./g, "");
-  return words === words.toUpperCase() ? title.slice(0, 1) + title.slice(1).toLowerCase() : title;
+  if (words !== words.toUpperCase()) return title;
+  return title.toLowerCase().replace(/^.|\b[a-h]\d\d[a-z]\b/g, (kept) => kept.toUpperCase());
 }
 
 function labelCard(label, subclass) {
