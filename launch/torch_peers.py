@@ -8,6 +8,7 @@ import json
 import resource
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -113,16 +114,24 @@ def main(kind: str, workload: dict[str, Any], task: str) -> dict[str, float]:
     optimizer = torch.optim.AdamW(model.parameters(), 1e-5, fused=True)
     # A CPU does best on little at once; padded blocks of more than 8 would overflow a GPU.
     per_pass = {"padded": (1, 8), "unpadded": (2, 1024)}[kind][DEVICE == "cuda"]
+    # And it predicts fastest with one patent on each core.
+    spread = DEVICE == "cpu" and not training
+    per_pass = 1 if spread else per_pass
+    cores = ThreadPoolExecutor(torch.get_num_threads(), "", torch.set_num_threads, (1,))
+
+    def one_pass(patents: Patents) -> Float[Tensor, "B C"]:
+        mixed = torch.autocast(DEVICE, torch.bfloat16, workload["precision"] == "bfloat16")
+        with torch.set_grad_enabled(training), mixed:
+            logits = model(patents).float()
+        if training:
+            functional.softplus(logits).mean().backward()
+        return logits
 
     def run(steps: list[Patents]) -> float:
         start = time.perf_counter()
         for patents in steps:
-            for first in range(0, len(patents), per_pass):
-                mixed = torch.autocast(DEVICE, torch.bfloat16, workload["precision"] == "bfloat16")
-                with torch.set_grad_enabled(training), mixed:
-                    logits = model(patents[first : first + per_pass]).float()
-                if training:
-                    functional.softplus(logits).mean().backward()
+            passes = [patents[i : i + per_pass] for i in range(0, len(patents), per_pass)]
+            *_, logits = (cores.map if spread else map)(one_pass, passes)
             if training:
                 optimizer.step()
                 optimizer.zero_grad()

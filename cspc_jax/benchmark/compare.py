@@ -11,6 +11,7 @@ from typing import Any
 
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.tables import markdown_table
+from cspc_jax.training.huge_pages import HUGE_PAGES
 
 _OURS = ["-m", "cspc_jax.benchmark.ours"]
 
@@ -37,11 +38,12 @@ def compare(options: dict[str, Any], peers: dict[str, list[str]]) -> dict[str, A
 
 
 def _run(command: Sequence[str], workload: Path, task: str) -> dict[str, Any]:
+    pages = {} if task == "predict" else HUGE_PAGES  # As `cspc train` has them; the peers too.
     done = subprocess.run(
         [sys.executable, *command, str(workload), task],
         capture_output=True,
         text=True,
-        env=os.environ | {"JAX_ENABLE_COMPILATION_CACHE": "false"},
+        env=pages | os.environ | {"JAX_ENABLE_COMPILATION_CACHE": "false"},
     )
     if done.returncode:
         return {"error": (done.stderr.strip().splitlines() or ["killed: out of memory?"])[-1]}

@@ -1,10 +1,11 @@
 """A tokenizer and its BERT: texts in, vectors out, with static shapes."""
 
+import concurrent.futures
 import dataclasses
 import functools
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import jax
@@ -103,22 +104,23 @@ class TextEncoder:
     def compile(self) -> None:
         """Compile every shape now, so that no later call has to."""
         for length in self._row_lengths:
-            self._run([], [], length)
+            for count in _rows_per_call(length):
+                self._run([], [], (count, length))
 
     def _compute(self, texts: Sequence[Tokens]) -> Float[np.ndarray, "S D"]:
         vectors = np.zeros((len(texts), self.width), np.float32)
         rows = assign_rows([len(text) for text in texts], self._row_lengths)
-        for length in self._row_lengths:
-            alike, step = [row for row in rows if row.length == length], _rows_per_call(length)
-            for start in range(0, len(alike), step):
-                members, pooled = self._run(texts, alike[start : start + step], length)
+        calls = [call for length in self._row_lengths for call in _calls(rows, length)]
+        # Two at once: one's matrix products fill the gaps that the other's softmax leaves.
+        with concurrent.futures.ThreadPoolExecutor(2) as pool:
+            for members, pooled in pool.map(lambda call: self._run(texts, *call), calls):
                 vectors[members] = pooled[: len(members)]
         return vectors
 
     def _run(
-        self, texts: Sequence[Tokens], rows: Sequence[Row], length: int
+        self, texts: Sequence[Tokens], rows: Sequence[Row], shape: tuple[int, int]
     ) -> tuple[Tokens, Float[np.ndarray, "S D"]]:
-        packed = fill_rows(texts, rows, (_rows_per_call(length), length))
+        packed = fill_rows(texts, rows, shape)
         members = np.unique(packed.owners[packed.owners >= 0])
         owners = np.where(packed.owners < 0, -1, np.searchsorted(members, packed.owners))
         packed = packed._replace(owners=owners.astype(np.int32))
@@ -153,9 +155,18 @@ class TextEncoder:
         return cls(bert, tokenizer, max_tokens, settings["prefix"], cache_dir)
 
 
-def _rows_per_call(length: int) -> int:
-    """A CPU is fastest when activations stay in its cache; an accelerator wants more at once."""
-    return max(1, (512 if jax.default_backend() == "cpu" else 16384) // length)
+def _rows_per_call(length: int) -> tuple[int, int]:
+    """Many, for fast matrix products; and few, so that the last rows waste little."""
+    many, few = (1024, 256) if jax.default_backend() == "cpu" else (32768, 4096)
+    return max(1, many // length), max(1, few // length)
+
+
+def _calls(rows: Sequence[Row], length: int) -> Iterator[tuple[list[Row], tuple[int, int]]]:
+    waiting, (many, few) = [row for row in rows if row.length == length], _rows_per_call(length)
+    while waiting:
+        count = many if len(waiting) >= many else few
+        yield waiting[:count], (count, length)
+        del waiting[:count]
 
 
 @functools.partial(jax.jit, static_argnums=0)

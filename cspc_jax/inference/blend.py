@@ -23,6 +23,7 @@ from cspc_jax.patents.symbols import subclasses_of
 _START = {"network": 0.7, "frequency": 0.0, "words": 1.0, "neighbours": 0.2}
 _WORDS_FLOOR, _VOTE_FLOOR = 0.03, 0.02
 _VOTE_SHARPNESS = 20
+_PATENTS_AT_ONCE = 256  # The signals take many times the memory of the scores.
 
 
 class Evidence(NamedTuple):
@@ -30,8 +31,8 @@ class Evidence(NamedTuple):
     vectors: Float[np.ndarray, "B D"]
     texts: Sequence[Sequence[str]]  # Each patent's title, abstract and selected claims.
 
-    def first(self, count: int) -> "Evidence":
-        return Evidence(self.logits[:count], self.vectors[:count], self.texts[:count])
+    def part(self, start: int, stop: int) -> "Evidence":
+        return Evidence(self.logits[start:stop], self.vectors[start:stop], self.texts[start:stop])
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,6 +45,13 @@ class Blend:
     calibration: Sequence[float] = UNCALIBRATED
 
     def __call__(self, evidence: Evidence) -> Float[np.ndarray, "B C"]:
+        scores = np.zeros(evidence.logits.shape)
+        for start in range(0, len(scores), _PATENTS_AT_ONCE):
+            stop = start + _PATENTS_AT_ONCE
+            scores[start:stop] = self._scores(evidence.part(start, stop))
+        return scores
+
+    def _scores(self, evidence: Evidence) -> Float[np.ndarray, "B C"]:
         if self.weights is None:
             return expit(evidence.logits.astype(np.float64))
         signals = self._signals(evidence)

@@ -41,19 +41,16 @@ def has_tensor_cores() -> bool:
 
 
 def attend(
-    query: Float[Array, "R L H d"],
-    key: Float[Array, "R L H d"],
-    value: Float[Array, "R L H d"],
-    mask: Bool[Array, "R 1 L L"],
-    bias: Float[Array, "H L L"] | None,
+    qkv: Float[Array, "R L 3 H d"], mask: Bool[Array, "R 1 L L"], bias: Float[Array, "H L L"] | None
 ) -> Float[Array, "R L H d"]:
-    fits_cudnn = query.shape[1] % 2 == 0 and query.shape[3] % 8 == 0 and bias is None
-    if fits_cudnn and query.dtype == jnp.bfloat16 and has_tensor_cores():
+    fits_cudnn = qkv.shape[1] % 2 == 0 and qkv.shape[4] % 8 == 0 and bias is None
+    if fits_cudnn and qkv.dtype == jnp.bfloat16 and has_tensor_cores():
+        query, key, value = jnp.unstack(qkv, axis=2)
         return jax.nn.dot_product_attention(query, key, value, mask=mask, implementation="cudnn")
-    # Heads first, and dividing after the product: on a CPU this beats JAX's own layout.
-    query, key, value = (x.swapaxes(1, 2) for x in (query * query.shape[-1] ** -0.5, key, value))
-    scores = jnp.einsum("rhqd,rhkd->rhqk", query, key).astype(jnp.float32)
-    scores = jnp.where(mask, scores if bias is None else scores + bias, -1e9)
+    # Heads first, an added mask, and dividing after the product: on a CPU this beats JAX's own.
+    query, key, value = jnp.unstack(qkv.transpose(2, 0, 3, 1, 4))
+    scores = jnp.einsum("rhqd,rhkd->rhqk", query * query.shape[-1] ** -0.5, key)
+    scores = scores.astype(jnp.float32) + jnp.where(mask, 0.0 if bias is None else bias, -1e9)
     weights = jnp.exp(scores - jax.lax.stop_gradient(scores.max(-1, keepdims=True)))
     mixed = jnp.einsum("rhqk,rhkd->rhqd", weights.astype(value.dtype), value)
     return (mixed / weights.sum(-1, keepdims=True)).astype(value.dtype).swapaxes(1, 2)
@@ -97,7 +94,7 @@ class BertLayer(nnx.Module):
     ) -> Float[Array, "R*L D"]:
         attention_key, mlp_key = split_key(key, 2)
         qkv = self.qkv(x).reshape(mask.shape[0], mask.shape[-1], 3, self.heads, -1)
-        mixed = attend(qkv[:, :, 0], qkv[:, :, 1], qkv[:, :, 2], mask, bias).reshape(x.shape)
+        mixed = attend(qkv, mask, bias).reshape(x.shape)
         x = self.attention_norm(x + dropout(self.attention_out(mixed), rate, attention_key))
         return self.mlp_norm(x + dropout(self.mlp_out(gelu(self.mlp_in(x))), rate, mlp_key))
 

@@ -22,7 +22,7 @@ from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.model import Model
 
 _LIBRARIES = ("jax", "flax", "optax", "jraph", "transformers", "tensorflow-datasets")
-_ENOUGH_TO_FIT = 4000  # Validation patents, for eight numbers.
+_ENOUGH_TO_FIT = 1500  # Validation patents, for eight numbers.
 _SCHEME_EMPHASIS = 0.5
 _PATHS = ("source", "titles", "group_titles", "dir", "selector")
 
@@ -68,7 +68,7 @@ def _blend(inputs: Inputs, evidence: dict[str, Evidence]) -> Blend:
     if "validation" not in evidence:
         return blend.unfitted()
     truths = inputs.dataset.splits["validation"].subclasses[:_ENOUGH_TO_FIT]
-    return blend.fitted(evidence["validation"].first(len(truths)), truths)
+    return blend.fitted(evidence["validation"].part(0, len(truths)), truths)
 
 
 def _word_model(inputs: Inputs) -> WordModel:

@@ -1,0 +1,16 @@
+"""Huge pages for a training process.
+
+On a CPU, XLA allocates gigabytes of activations anew for each step, and faulting them in as small
+pages takes a third of the step. glibc reads the setting only when a process starts.
+"""
+
+import os
+import sys
+
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+
+
+def restart_with_huge_pages() -> None:
+    """For a script's first line. A user's own GLIBC_TUNABLES, even an empty one, stands."""
+    if sys.platform == "linux" and not HUGE_PAGES.keys() & os.environ.keys():
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | HUGE_PAGES)
