@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shutil
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -28,10 +29,16 @@ def local_or_hub(name: str | os.PathLike[str], patterns: list[str] | None = None
         or (path.parent != Path() and path.parent.exists())
     ):
         raise CspcError(f"There is no folder {name}. Check the path.")
-    import huggingface_hub
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from tqdm import tqdm
+
+    class Silent(tqdm):
+        def __init__(self, *arguments: Any, **options: Any):
+            super().__init__(*arguments, **options | {"disable": True})
 
     try:
-        return Path(huggingface_hub.snapshot_download(str(name), allow_patterns=patterns))
+        bars = Silent if try_to_load_from_cache(str(name), "config.json") else None
+        return Path(snapshot_download(str(name), allow_patterns=patterns, tqdm_class=bars))
     except Exception as error:  # The client raises its own errors and its HTTP library's.
         raise CspcError(
             f"{name} is not a folder here, and the model hub did not supply it "
@@ -62,7 +69,7 @@ def exclusive(folder: Path) -> Iterator[None]:
 def replacing_file(path: Path) -> Iterator[Path]:
     """Yield a scratch name that becomes `path` once the block has succeeded."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".partial-{os.getpid()}-{path.name}")
+    scratch = path.with_name(f".partial-{os.getpid()}-{threading.get_ident()}-{path.name}")
     try:
         yield scratch
         scratch.replace(path)

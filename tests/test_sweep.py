@@ -3,7 +3,8 @@ import subprocess
 
 from support import quick_flags
 
-from cspc_jax.training import sweep
+from cspc_jax.training import launching
+from cspc_jax.training.sweep import Sweep
 
 
 def test_four_trials_on_two_slots(bert, tmp_path, cspc, monkeypatch):
@@ -49,7 +50,7 @@ def test_a_grid_with_seeds(tmp_path):
         "seeds": [4, 5],
     }
     (tmp_path / "grid.py").write_text(f"def get_sweep(): return {definition!r}")
-    trials = sweep.load_trials(str(tmp_path / "grid.py"), tmp_path, {})
+    trials = Sweep.load(str(tmp_path / "grid.py"), tmp_path, {}).trials
     points = [(t.overrides["model.tree_height"], t.overrides["train.seed"]) for t in trials]
     assert points == [(2, 4), (2, 5), (3, 4), (3, 5)]
 
@@ -57,5 +58,5 @@ def test_a_grid_with_seeds(tmp_path):
 def test_cpu_slots_share_no_core(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2, 3}, raising=False)
-    monkeypatch.setattr(sweep.shutil, "which", lambda name: name)
-    assert [slot.cores for slot in sweep.find_slots(2)] == [[0, 2], [1, 3]]
+    monkeypatch.setattr(launching.shutil, "which", lambda name: name)
+    assert [slot.cores for slot in launching.find_slots(2)] == [[0, 2], [1, 3]]

@@ -10,7 +10,7 @@ import threading
 from collections.abc import Sequence
 
 from cspc_jax import __version__
-from cspc_jax.cli import classify, download, read, serve, train
+from cspc_jax.cli import classify, download, landscape, read, report, serve, train
 from cspc_jax.errors import CspcError, first_line
 from cspc_jax.storage import cache_home
 
@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="cspc", description="Classify patents, on your machine.")
     parser.add_argument("--version", action="version", version=f"cspc-jax {__version__}")
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for module in (read, download, train, classify, serve):
+    for module in (read, download, train, report, classify, landscape, serve):
         module.add_commands(commands)
     arguments, extra = parser.parse_known_args(argv)
     if extra and not hasattr(arguments, "overrides"):
@@ -54,5 +54,6 @@ def _prepare_process() -> None:
         logging.getLogger(library).setLevel(logging.CRITICAL)
     threading.excepthook = lambda fault: log.warning("%s", first_line(fault.exc_value or OSError()))
     os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(cache_home() / "compiled"))
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.03")
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")  # It misses PyTorch, which we don't.
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

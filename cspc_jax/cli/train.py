@@ -28,6 +28,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     sweep = _add(commands, "sweep", "train a grid of configs, one trial per device", "ablations")
     sweep.add_argument("--workdir", type=Path, help="default: runs/SWEEP")
     sweep.add_argument("--slots", type=int, help="trials at once (default: one per GPU, or 1)")
+    sweep.add_argument("--seeds", type=int, nargs="+", help="in place of the sweep's own")
     sweep.add_argument("--split", choices=("validation", "test"), default="validation")
     sweep.add_argument(
         "--slurm", nargs="?", const="", metavar="OPTIONS", help="submit an array with sbatch"
@@ -61,7 +62,7 @@ def parse_overrides(flags: Sequence[str]) -> dict[str, str]:
 
 
 def _train(arguments: argparse.Namespace) -> None:
-    from cspc_jax.training.settings import load_config
+    from cspc_jax.training.settings import load_baseline, load_config
 
     config = load_config(arguments.config, parse_overrides(arguments.overrides))
     source = re.match(r"[\w-]*", Path(config.data.source).name or "sample")
@@ -72,8 +73,9 @@ def _train(arguments: argparse.Namespace) -> None:
     from cspc_jax.evaluation.tables import figures_table
     from cspc_jax.training.run import train_and_export
 
-    if (figures := train_and_export(config, workdir.expanduser())) is not None:
-        print(f"{figures_table(figures)}\n\nModel: {workdir / 'model'}")
+    baseline = load_baseline(arguments.config)
+    if (figures := train_and_export(config, workdir.expanduser(), baseline)) is not None:
+        print(figures_table(figures) + ("" if baseline else f"\n\nModel: {workdir / 'model'}"))
 
 
 def _join_hosts(cluster: str) -> None:
@@ -105,19 +107,23 @@ def _dataset(arguments: argparse.Namespace) -> None:
 
 
 def _sweep(arguments: argparse.Namespace) -> int:
-    from cspc_jax.training import sweep
+    from cspc_jax.training.launching import find_slots, run_trials, submit_array
+    from cspc_jax.training.sweep import Sweep
 
-    workdir = arguments.workdir or Path("runs", Path(arguments.config).stem)
-    trials = sweep.load_trials(arguments.config, workdir, parse_overrides(arguments.overrides))
+    overrides = parse_overrides(arguments.overrides)
+    sweep = Sweep.load(arguments.config, arguments.workdir, overrides, arguments.seeds)
+    trials, workdir = sweep.trials, sweep.workdir
     if arguments.trial is not None:
         command = [sys.executable, "-m", "cspc_jax", "train", *trials[arguments.trial].flags()]
         os.execv(sys.executable, command)  # So that Slurm's SIGTERM reaches the trainer.
+    sweep.save()
     if arguments.slurm is None:
-        sweep.run_trials(trials, sweep.find_slots(arguments.slots))
+        run_trials(trials, find_slots(arguments.slots))
     else:
-        flags = [f"--config={arguments.config}", f"--workdir={workdir}", *arguments.overrides]
-        sweep.submit_array(trials, workdir, flags, arguments.slurm)
-    table = sweep.results_table(trials, arguments.split)
-    (workdir / "results.md").write_text(table + "\n", encoding="utf-8")
+        seeds = ["--seeds", *map(str, arguments.seeds)] if arguments.seeds else []
+        flags = [f"--config={arguments.config}", *seeds, f"--workdir={workdir}"]
+        submit_array(trials, workdir, flags + arguments.overrides, arguments.slurm)
+    table = sweep.table(arguments.split)
+    (workdir / f"{sweep.name}.md").write_text(table + "\n", encoding="utf-8")
     print(table)
     return int(arguments.slurm is None and any(trial.figures() is None for trial in trials))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import grain
 import jax
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Shaped
 
 from cspc_jax.data.batches import Capacity, gather_graphs, gather_tokens, gather_vectors
 from cspc_jax.data.dataset import Sizes
@@ -18,6 +18,9 @@ from cspc_jax.models.network import Graphs
 
 # From an example and its index to its targets and its weight in the step's loss.
 Supervision = Callable[[Example, int], tuple[Float[np.ndarray, " C"], float]]
+
+# From a share's examples to `Batch.texts`, for a model that reads them in its own way.
+Gather = Callable[[Sequence[Example], Capacity], Shaped[np.ndarray, "..."]]
 
 
 class Batch(NamedTuple):
@@ -33,6 +36,7 @@ class Layout(NamedTuple):
     row_length: int  # 0 for cached vectors.
     width: int
     labels: int
+    gather: Gather | None = None
 
 
 class Feed:
@@ -84,9 +88,7 @@ class Feed:
         capacity, layout = self.capacity, self._layout
         examples = [self._example_at(index) for index in indices]
         batch = Batch(
-            texts=gather_tokens(examples, capacity)
-            if layout.row_length
-            else gather_vectors(examples, capacity, layout.width),
+            texts=self._texts(examples),
             graphs=gather_graphs(examples, capacity),
             indices=np.full(capacity.patents, -1, np.int32),
             targets=np.zeros((capacity.patents, layout.labels), np.float32),
@@ -97,6 +99,13 @@ class Feed:
             for slot, (example, index) in enumerate(zip(examples, indices, strict=True)):
                 batch.targets[slot], batch.weights[slot] = self._supervision(example, index)
         return batch
+
+    def _texts(self, examples: Sequence[Example]) -> PackedTokens | Shaped[np.ndarray, "..."]:
+        if self._layout.gather:
+            return self._layout.gather(examples, self.capacity)
+        if self._layout.row_length:
+            return gather_tokens(examples, self.capacity)
+        return gather_vectors(examples, self.capacity, self._layout.width)
 
 
 def cost_of(sizes: Sizes) -> Int[np.ndarray, " examples"]:

@@ -70,4 +70,5 @@ class DecisionRule:
 
 
 def _assigned(symbols: Sequence[str], scores: Sequence[float], cut: float) -> Sequence[str]:
-    return symbols[: max(1, sum(score >= cut for score in scores[:MOST_ASSIGNED]))]
+    """A vote or an answer can score exactly zero, and then so can the tuned cut."""
+    return symbols[: max(1, sum(score >= cut and score > 0 for score in scores[:MOST_ASSIGNED]))]

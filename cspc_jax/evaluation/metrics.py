@@ -74,11 +74,15 @@ def score_rankings(
         "macro_f1": assigned.macro()["f1"],
         "calibration_error": calibration_error(confidence, correct),
     }
-    for k in (1, 5):  # The paper's TOP@k: the k best labels that also score over 0.5.
-        said = [r.symbols[: sum(score > 0.5 for score in r.scores[:k])] for r in rankings]
-        macro = LabelCounts.of(said, truths).macro()
+    for k in (1, 5):
+        macro = LabelCounts.of([top_k(ranking, k) for ranking in rankings], truths).macro()
         figures |= {f"top{k}_macro_{name}": value for name, value in macro.items()}
     return figures
+
+
+def top_k(ranking: Ranking, k: int) -> Sequence[str]:
+    """The paper's TOP@k: the k best labels that also score over 0.5."""
+    return ranking.symbols[: sum(score > 0.5 for score in ranking.scores[:k])]
 
 
 def best_labels(

@@ -17,6 +17,23 @@ def unit_rows(vectors: Float[np.ndarray, "B D"]) -> Float[np.ndarray, "B D"]:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
+def nearest_rows(
+    known: Float[np.ndarray, "N D"], queries: Float[np.ndarray, "B D"], count: int
+) -> tuple[Int[np.ndarray, "B count"], Float[np.ndarray, "B count"]]:
+    """Indices and cosines, nearest first. `known` has rows of length 1."""
+    count = min(count, len(known))
+    indices = np.zeros((len(queries), count), int)
+    cosines = np.zeros((len(queries), count), np.float32)
+    for start in range(0, len(queries), _QUERIES_AT_ONCE):
+        rows = slice(start, start + _QUERIES_AT_ONCE)
+        every = unit_rows(queries[rows]) @ known.T
+        best = np.argpartition(-every, count - 1)[:, :count]
+        order = np.argsort(-np.take_along_axis(every, best, 1), kind="stable")
+        indices[rows] = np.take_along_axis(best, order, 1)
+        cosines[rows] = np.take_along_axis(every, indices[rows], 1)
+    return indices, cosines
+
+
 @dataclasses.dataclass(frozen=True)
 class Neighbours:
     ids: list[str]
@@ -25,8 +42,8 @@ class Neighbours:
     vectors: Float[np.ndarray, "N D"]  # Of length 1, in float16.
 
     @functools.cached_property
-    def _columns(self) -> Float[np.ndarray, "D N"]:
-        return self.vectors.astype(np.float32).T
+    def _rows(self) -> Float[np.ndarray, "N D"]:
+        return self.vectors.astype(np.float32)
 
     @functools.cached_property
     def members(self) -> dict[str, list[int]]:
@@ -40,18 +57,7 @@ class Neighbours:
     def nearest(
         self, queries: Float[np.ndarray, "B D"], count: int
     ) -> tuple[Int[np.ndarray, "B count"], Float[np.ndarray, "B count"]]:
-        """Indices and cosines, nearest first."""
-        count = min(count, len(self.ids))
-        indices = np.zeros((len(queries), count), int)
-        cosines = np.zeros((len(queries), count), np.float32)
-        for start in range(0, len(queries), _QUERIES_AT_ONCE):
-            rows = slice(start, start + _QUERIES_AT_ONCE)
-            every = unit_rows(queries[rows]) @ self._columns
-            best = np.argpartition(-every, count - 1)[:, :count]
-            order = np.argsort(-np.take_along_axis(every, best, 1), kind="stable")
-            indices[rows] = np.take_along_axis(best, order, 1)
-            cosines[rows] = np.take_along_axis(every, indices[rows], 1)
-        return indices, cosines
+        return nearest_rows(self._rows, queries, count)
 
     def save(self, folder: Path) -> None:
         patents = {"ids": self.ids, "titles": self.titles, "codes": self.codes}

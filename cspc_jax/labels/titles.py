@@ -8,9 +8,9 @@ from typing import NamedTuple
 from cspc_jax.errors import CspcError
 from cspc_jax.patents import streams
 from cspc_jax.patents.reading import list_files, naming_faults
-from cspc_jax.patents.symbols import parse_codes
+from cspc_jax.patents.symbols import main_group_of, parse_codes
 
-_LINE = re.compile(r'"?([A-H](?:\d\d(?:[A-Z][\d/ ]*)?)?)"? *\t(?:\d*\t)?(.*)', re.IGNORECASE)
+_LINE = re.compile(r'"?([A-H](?:\d\d(?:[A-Z][\d/ ]*)?)?)"? *\t(?:(\d*)\t)?(.*)', re.IGNORECASE)
 _INNERMOST = re.compile(r"\([^()]*\)")
 _REFERENCE = re.compile(r"\b[A-HY]\d\d|\0|preceden")
 _SECTION_LEAD = re.compile(r"^SECTION [A-H]\W+")
@@ -20,10 +20,22 @@ class TitleList(NamedTuple):
     titles: dict[str, str]  # By symbol, from sections down to subgroups, in the list's order.
     version: str
     is_cpc: bool
+    depths: dict[str, int]  # A subgroup's dots, where the list gives them.
+
+    def group_paths(self) -> dict[str, str]:
+        """For each group, the titles on the way from its main group down to it."""
+        paths: dict[str, str] = {}
+        above: list[str] = []
+        for symbol, title in self.titles.items():
+            depth = self.depths.get(symbol, int(main_group_of(symbol) not in (symbol, None)))
+            above[depth:] = [title]
+            paths[symbol] = "; ".join(above)
+        return paths
 
 
 def read_title_list(path: str | Path) -> TitleList:
     titles: dict[str, str] = {}
+    depths: dict[str, int] = {}
     digest, dates, is_cpc = hashlib.sha256(), set(), False
     for file in list_files([path])[0]:
         with naming_faults(str(file)), file.open("rb") as handle:
@@ -33,9 +45,10 @@ def read_title_list(path: str | Path) -> TitleList:
                 for line in streams.to_text(stream.whole()).splitlines():
                     if match := _LINE.match(line.strip(" ")):
                         symbol = (parse_codes(match[1]) or [match[1].upper()])[0]
-                        title = _clean(match[2])
+                        title = _clean(match[3])
                         # A symbol repeats where a heading stands before it.
                         titles[symbol] = f"{titles[symbol]}; {title}" if symbol in titles else title
+                        depths |= {symbol: int(match[2])} if match[2] else {}
                         is_cpc |= "{" in line
                         digest.update(f"{symbol}\t{title}\n".encode())
     if not any(len(symbol) >= 4 for symbol in titles):
@@ -44,7 +57,7 @@ def read_title_list(path: str | Path) -> TitleList:
             "`cspc download titles` fetches the official ones."
         )
     edition = ".".join(max(dates)) if dates else "undated"
-    return TitleList(titles, f"{edition} ({digest.hexdigest()[:8]})", is_cpc)
+    return TitleList(titles, f"{edition} ({digest.hexdigest()[:8]})", is_cpc, depths)
 
 
 def _clean(title: str) -> str:

@@ -21,7 +21,9 @@ class GatLayer(nnx.Module):
         senders, receivers = jnp.asarray(edges).T
         projected = self.projection(nodes).reshape(len(nodes), *self.attention.shape[1:])
         # An edge's logit is a sum of two per-node terms, so wide vectors are gathered only once.
-        as_sender, as_receiver = (projected * self.attention[...][:, None]).sum(-1, keepdims=True)
+        as_sender, as_receiver = (
+            (projected * a).sum(-1, keepdims=True) for a in self.attention[...]
+        )
         logits = jax.nn.leaky_relu(as_sender[senders] + as_receiver[receivers], 0.2)
         gat = jraph.GAT(
             attention_query_fn=lambda _: projected,

@@ -21,6 +21,12 @@ def focal_dice(
     return losses[0] + losses[1:].mean(0) if len(losses) > 1 else losses[0]
 
 
+def binary_cross_entropy(
+    logits: Float[Array, "V B C"], targets: Float[Array, "B C"]
+) -> Float[Array, " B"]:
+    return optax.sigmoid_binary_cross_entropy(logits, targets).sum(-1).mean(0)
+
+
 def spread_softmax(
     logits: Float[Array, "V B C"], targets: Float[Array, "B C"]
 ) -> Float[Array, " B"]:

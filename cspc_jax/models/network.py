@@ -56,6 +56,12 @@ class Outputs(NamedTuple):
     patents: Float[Array, "B D"]
 
 
+def linear_head(width: int, labels: int, rngs: nnx.Rngs) -> nnx.Linear:
+    prior = nnx.initializers.constant(-math.log(max(labels / 2 - 1, 1)))  # Two labels a patent.
+    small = nnx.initializers.normal(0.01)
+    return nnx.Linear(width, labels, kernel_init=small, bias_init=prior, rngs=rngs)
+
+
 class Network(nnx.Module):
     def __init__(
         self,
@@ -80,19 +86,16 @@ class Network(nnx.Module):
             self.adapter = nnx.Linear(width, width, use_bias=False, kernel_init=zeros, rngs=rngs)
         if config.head == "tree":
             self.tree = TreePropagation(node_vectors, parents, config.cross, rngs=rngs)
-        prior = nnx.initializers.constant(-math.log(max(labels / 2 - 1, 1)))  # Two labels a patent.
-        self.classifier = (
+        self.classifier: LabelHead | nnx.Linear = (
             LabelHead(node_vectors[:labels], parents, config.label_scale)
             if config.head == "labels"
-            else nnx.Linear(
-                width, labels, kernel_init=nnx.initializers.normal(0.01), bias_init=prior, rngs=rngs
-            )
+            else linear_head(width, labels, rngs)
         )
 
     def __call__(
         self, texts: Float[Array, "S D"], graphs: Graphs, key: Key | None = None
     ) -> Outputs:
-        patents = self._fuse(texts, graphs)
+        patents = self.fuse(texts, graphs)
         features = dropout(patents, self.config.dropout, key)[None]
         if self.config.adapter:
             patents, features = (x + self.adapter(x) for x in (patents, features))
@@ -104,7 +107,14 @@ class Network(nnx.Module):
                 features = jnp.concatenate([features, levels])
         return Outputs(self.classifier(features), patents)
 
-    def _fuse(self, texts: Float[Array, "S D"], graphs: Graphs) -> Float[Array, "B D"]:
+    def label_vectors(self) -> Float[Array, "C D"]:
+        """What stands for each label: its leaf in the tree, or else its vector in the head."""
+        if isinstance(self.classifier, LabelHead):
+            return self.classifier.label_vectors()
+        columns = self.classifier.kernel[...].T
+        return self.tree.leaves[: len(columns)] if self.config.head == "tree" else columns
+
+    def fuse(self, texts: Float[Array, "S D"], graphs: Graphs) -> Float[Array, "B D"]:
         count = len(graphs.present)
         if not self.keeps_space:
             # The GATs end in a layer norm. Titles and abstracts at the encoder's own, smaller

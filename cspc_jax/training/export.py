@@ -1,25 +1,30 @@
-"""After the last step: fit what is fitted on validation, score the splits, assemble the model."""
+"""Train the network, fit the rest on validation, and export it all as one model."""
 
 import collections
 import importlib.metadata
 import logging
 from collections.abc import Iterator
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
+import jax
 import numpy as np
 from ml_collections import ConfigDict
 
 from cspc_jax.data.dataset import Split
-from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.inference.blend import Blend, Evidence
 from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours, unit_rows
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.inference.words import WordModel, document_of
 from cspc_jax.labels.groups import long_texts
+from cspc_jax.training.evidence import gather_evidence
+from cspc_jax.training.fitting import fit
 from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.model import Model
+from cspc_jax.training.plan import evaluation_feed
+from cspc_jax.training.results import LABEL_VECTORS, RESULTS
+from cspc_jax.training.verdict import Verdict
 
 _LIBRARIES = ("jax", "flax", "optax", "jraph", "transformers", "tensorflow-datasets")
 _ENOUGH_TO_FIT = 1500  # Validation patents, for eight numbers.
@@ -29,33 +34,52 @@ _PATHS = ("source", "titles", "group_titles", "dir", "selector")
 _log = logging.getLogger(__name__)
 
 
-def assemble(inputs: Inputs, model: Model, evidence: dict[str, Evidence]) -> TrainedModel:
-    splits, labels = inputs.dataset.splits, inputs.scheme.subclasses
+def train_model(inputs: Inputs, workdir: Path) -> Verdict | None:
+    """None after a SIGTERM, and on hosts but the first."""
+    model = Model.initial(inputs)
+    before = np.array(model.network.label_vectors(), np.float16)
+    if not (trainer := fit(inputs, workdir, model)):
+        return None
+    splits = inputs.dataset.splits | ({"scheme": inputs.scheme_texts} if inputs.groups else {})
+    evidence = {
+        name: gather_evidence(
+            trainer, evaluation_feed(inputs, split), split, with_logits=name in inputs.held_out
+        )
+        for name, split in splits.items()
+    }
+    if jax.process_index() > 0:
+        return None
+    trained, verdict = _assemble(inputs, trainer.model(), evidence)
+    (workdir / RESULTS).unlink(missing_ok=True)
+    trained.save(workdir / "model")
+    after = np.array(trained.network.label_vectors(), np.float16)
+    np.savez(workdir / LABEL_VECTORS, labels=inputs.scheme.subclasses, before=before, after=after)
+    return verdict
+
+
+def _assemble(
+    inputs: Inputs, model: Model, evidence: dict[str, Evidence]
+) -> tuple[TrainedModel, Verdict]:
     blend = _blend(inputs, evidence)
-    scores = {name: blend(evidence[name]) for name in ("validation", "test") if name in splits}
-    rule = DecisionRule()
-    if "validation" in splits:
-        rule = DecisionRule.tuned(scores["validation"], labels, splits["validation"].subclasses)
+    verdict = Verdict.of(inputs, {name: blend(evidence[name]) for name in inputs.held_out})
     about = {
         "config": _without_paths(inputs.config),
         "training_patents": len(inputs.train),
-        "figures": {
-            name: rule.figures(rule.rank(scores[name], labels), splits[name].subclasses)
-            for name in scores
-        },
+        "figures": verdict.figures,
         "libraries": {name: importlib.metadata.version(name) for name in _LIBRARIES},
     }
     maker = inputs.maker if model.encoder is None else inputs.maker.with_encoder(model.encoder)
-    return TrainedModel(
+    trained = TrainedModel(
         maker,
         model.network,
         inputs.scheme,
         inputs.parents,
         blend,
-        rule,
+        verdict.rule,
         _main_groups(inputs, evidence.get("scheme")),
         about,
     )
+    return trained, verdict
 
 
 def _blend(inputs: Inputs, evidence: dict[str, Evidence]) -> Blend:

@@ -103,6 +103,11 @@ class Inputs:
     def train(self) -> Split:
         return self.dataset.splits["train"]
 
+    @property
+    def held_out(self) -> dict[str, Split]:
+        splits = self.dataset.splits
+        return {name: splits[name] for name in ("validation", "test") if name in splits}
+
     @functools.cached_property
     def train_labels(self) -> list[list[str]]:
         known = self.scheme.columns

@@ -11,7 +11,7 @@ from ml_collections import ConfigDict
 from cspc_jax.data.feed import Batch
 from cspc_jax.models.bert import Bert, PackedTokens
 from cspc_jax.models.dropout import Key, split_key
-from cspc_jax.models.losses import focal_dice, spread_softmax
+from cspc_jax.models.losses import binary_cross_entropy, focal_dice, spread_softmax
 from cspc_jax.models.network import Network, NetworkConfig, Outputs
 from cspc_jax.training.inputs import Inputs
 
@@ -54,4 +54,6 @@ class Model(nnx.Module):
         logits, targets = self(batch, key).logits, jnp.asarray(batch.targets)
         if self.loss_name == "softmax":
             return spread_softmax(logits, targets) @ batch.weights
+        if self.loss_name == "bce":
+            return binary_cross_entropy(logits, targets) @ batch.weights
         return focal_dice(logits, targets, *self.focal) @ batch.weights

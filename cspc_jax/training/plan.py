@@ -5,13 +5,13 @@ from jaxtyping import Float
 
 from cspc_jax.data.dataset import Sizes, Split
 from cspc_jax.data.examples import Example
-from cspc_jax.data.feed import Feed, Layout, cost_of
+from cspc_jax.data.feed import Feed, Gather, Layout, cost_of
 from cspc_jax.data.sampling import Indices, deal, mixed_draws
 from cspc_jax.patents.symbols import subclasses_of
 from cspc_jax.training.inputs import Inputs
 
 
-def training_feed(inputs: Inputs) -> Feed:
+def training_feed(inputs: Inputs, gather: Gather | None = None) -> Feed:
     """Examples are numbered with the patents first and the scheme's texts after them."""
     settings, loss, columns = inputs.config.train, inputs.config.loss, inputs.scheme.columns
     train, scheme = inputs.train, inputs.scheme_texts
@@ -29,7 +29,9 @@ def training_feed(inputs: Inputs) -> Feed:
     both = zip(train.sizes, scheme.sizes, strict=True)
     sizes = Sizes(*map(np.concatenate, both))
     steps = [step for epoch in range(settings.epochs) for step in _epoch(inputs, sizes, epoch)]
-    return Feed(example_at, sizes, steps, _layout(inputs, settings.accumulation), supervision)
+    return Feed(
+        example_at, sizes, steps, _layout(inputs, settings.accumulation, gather), supervision
+    )
 
 
 def _epoch(inputs: Inputs, sizes: Sizes, epoch: int) -> list[Indices]:
@@ -46,14 +48,14 @@ def _epoch(inputs: Inputs, sizes: Sizes, epoch: int) -> list[Indices]:
     return [steps[step] for step in rng.permutation(count)]
 
 
-def evaluation_feed(inputs: Inputs, split: Split) -> Feed:
+def evaluation_feed(inputs: Inputs, split: Split, gather: Gather | None = None) -> Feed:
     settings = inputs.config.train
     per_step = -(-settings.batch_size // settings.accumulation)
     steps = deal(np.arange(len(split)), cost_of(split.sizes), -(-len(split) // per_step))
-    return Feed(split.__getitem__, split.sizes, steps, _layout(inputs, 1))
+    return Feed(split.__getitem__, split.sizes, steps, _layout(inputs, 1, gather))
 
 
-def _layout(inputs: Inputs, accumulation: int) -> Layout:
+def _layout(inputs: Inputs, accumulation: int, gather: Gather | None) -> Layout:
     encoder = inputs.maker.encoder
     row_length = 0 if inputs.config.encoder.frozen else encoder.max_tokens
-    return Layout(accumulation, row_length, encoder.width, len(inputs.scheme.subclasses))
+    return Layout(accumulation, row_length, encoder.width, len(inputs.scheme.subclasses), gather)

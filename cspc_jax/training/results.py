@@ -1,4 +1,4 @@
-"""The file that marks a run as finished. Sweeps read it without importing JAX."""
+"""What a finished run leaves for sweeps and reports, which read it without importing JAX."""
 
 import json
 from pathlib import Path
@@ -8,10 +8,15 @@ from ml_collections import ConfigDict
 
 from cspc_jax.storage import write_json
 
-RESULTS = "results.json"
+RESULTS = "results.json"  # Written last: it marks the run as finished.
+PREDICTIONS = "predictions.json"
+LABEL_VECTORS = "label_vectors.npz"
 
 
-def write_results(workdir: Path, config: ConfigDict, figures: dict[str, Any]) -> None:
+def write_results(
+    workdir: Path, config: ConfigDict, figures: dict[str, Any], predictions: dict[str, Any]
+) -> None:
+    write_json(workdir / PREDICTIONS, predictions)
     write_json(workdir / RESULTS, {"figures": figures, "config": config.to_dict()})
 
 

@@ -1,9 +1,10 @@
-"""A whole run, from a config to an exported model."""
+"""A whole run, from a config to its figures and, unless it is a baseline's, an exported model."""
 
 import contextlib
 import logging
 import re
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,20 +12,15 @@ import jax
 from ml_collections import ConfigDict
 
 from cspc_jax.errors import CspcError
-from cspc_jax.evaluation.decision import DecisionRule
-from cspc_jax.evaluation.metrics import ranking_figures
 from cspc_jax.storage import exclusive
 from cspc_jax.training.checkpoints import claim_workdir
-from cspc_jax.training.evidence import gather_evidence
-from cspc_jax.training.export import assemble
+from cspc_jax.training.export import train_model
 from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.loop import run_steps
-from cspc_jax.training.model import Model
-from cspc_jax.training.optimizer import make_optimizer
-from cspc_jax.training.plan import evaluation_feed, training_feed
-from cspc_jax.training.results import RESULTS, finished_figures, write_results
+from cspc_jax.training.results import finished_figures, write_results
 from cspc_jax.training.settings import flatten
-from cspc_jax.training.trainer import Trainer
+from cspc_jax.training.verdict import Scores, Verdict
+
+Baseline = Callable[[Inputs, Path], Scores | None]  # None: stopped before the end.
 
 # A resumed run may change these. Files and encoders are compared by content instead.
 _FREE_KEYS = re.compile(
@@ -35,11 +31,13 @@ _FREE_KEYS = re.compile(
 _log = logging.getLogger(__name__)
 
 
-def train_and_export(config: ConfigDict, workdir: Path) -> dict[str, Any] | None:
+def train_and_export(
+    config: ConfigDict, workdir: Path, baseline: Baseline | None = None
+) -> dict[str, Any] | None:
     """Return each held-out split's figures; None after a SIGTERM, and on hosts but the first."""
     with exclusive(workdir) if jax.process_index() == 0 else contextlib.nullcontext():
         try:
-            return _run(config, workdir)
+            return _run(config, workdir, baseline)
         except jax.errors.JaxRuntimeError as error:
             if "RESOURCE_EXHAUSTED" not in str(error):
                 raise
@@ -50,49 +48,33 @@ def train_and_export(config: ConfigDict, workdir: Path) -> dict[str, Any] | None
             ) from error
 
 
-def _run(config: ConfigDict, workdir: Path) -> dict[str, Any] | None:
+def _run(config: ConfigDict, workdir: Path, baseline: Baseline | None) -> dict[str, Any] | None:
     inputs = Inputs.of(config)
-    splits = dict(inputs.dataset.splits)
     claim_workdir(workdir, _identity(inputs), config.to_dict())
     finished = finished_figures(workdir, config)
-    if finished is not None and (workdir / "model").is_dir():
+    if finished is not None and (baseline or (workdir / "model").is_dir()):
         _log.info("This run is complete.")
         return finished
-    if "validation" not in splits:
+    if "validation" not in inputs.held_out:
         _log.warning("There is no validation patent, so the decision rule stays untuned.")
-    feed = training_feed(inputs)
-    fill = f", {feed.token_fill:.0%} token fill" if feed.capacity.rows else ""
-    _log.info(
-        "%d steps on %d %s device(s)%s.", len(feed), jax.device_count(), jax.default_backend(), fill
-    )
-    optimizer = make_optimizer(config.train, len(feed))
-    trainer = Trainer(Model.initial(inputs), optimizer, config.train.seed)
-    if inputs.groups:
-        splits["scheme"] = inputs.scheme_texts
-    feeds = {name: evaluation_feed(inputs, split) for name, split in splits.items()}
-
-    def validate() -> dict[str, float]:
-        if "validation" not in splits:
-            return {}
-        logits = gather_evidence(trainer, feeds["validation"], splits["validation"]).logits
-        rankings = DecisionRule().rank(logits, inputs.scheme.subclasses)
-        return ranking_figures(rankings, splits["validation"].subclasses)
-
-    if not run_steps(trainer, feed, config.train, workdir, validate):
+    if baseline:
+        scores = baseline(inputs, workdir)
+        verdict = None if scores is None else Verdict.of(inputs, scores)
+    else:
+        verdict = train_model(inputs, workdir)
+    if verdict is None or jax.process_index() > 0:
         return None
-    evidence = {
-        name: gather_evidence(
-            trainer, feeds[name], split, with_logits=name in ("validation", "test")
-        )
-        for name, split in splits.items()
+    predictions = {
+        name: [
+            {"id": example.id, "truth": truth} | ranking._asdict()
+            for example, truth, ranking in zip(
+                split, split.subclasses, verdict.rankings[name], strict=True
+            )
+        ]
+        for name, split in inputs.held_out.items()
     }
-    if jax.process_index() > 0:
-        return None
-    model = assemble(inputs, trainer.model(), evidence)
-    (workdir / RESULTS).unlink(missing_ok=True)
-    model.save(workdir / "model")
-    write_results(workdir, config, model.about["figures"])
-    return model.about["figures"]
+    write_results(workdir, config, verdict.figures, predictions)
+    return verdict.figures
 
 
 def _identity(inputs: Inputs) -> dict[str, Any]:

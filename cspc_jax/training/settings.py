@@ -20,31 +20,37 @@ _CHOICES = {
     "model.head": ("tree", "linear", "labels"),
     "model.tree": ("coding", "ipc"),
     "model.aggregation": ("SUM", "AVG", "ALL"),
-    "loss.name": ("focal_dice", "softmax"),
+    "loss.name": ("focal_dice", "softmax", "bce"),
     "train.schedule": ("linear", "constant"),
 }
 _AT_LEAST_ONE = """model.gat_layers model.gat_heads model.tree_height train.epochs train.batch_size
-    train.accumulation train.log_every train.checkpoint_every""".split()
+    train.accumulation train.log_every train.checkpoint_every baseline.terms baseline.voters
+    baseline.words baseline.word_width baseline.hidden""".split()
 _BELOW_ONE = ("encoder.dropout", "model.dropout", "train.warmup")
 _AT_MOST_ONE = ("train.label_sampling", "loss.focal_alpha")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
-def find_config(name: str, folder: str = "") -> Path:
-    """A file, or a config that ships with the package."""
-    if Path(name).is_file():
-        return Path(name)
+def find_config(name: str, folder: str = "") -> tuple[Path, list[str]]:
+    """From FILE or FILE:PRESET to the file, the user's or a bundled one, and the preset if any."""
+    file, _, preset = (name, "", "") if Path(name).is_file() else name.rpartition(":")
+    path, presets = (Path(file), [preset] * bool(preset)) if file else (Path(name), [])
+    if path.is_file():
+        return path, presets
     bundled = Path(str(importlib.resources.files("cspc_jax.configs")), folder)
-    path = bundled / f"{Path(name).stem}.py"
-    if path.is_file() and Path(name).parent in (Path(), Path("configs", folder)):
-        return path
-    names = ", ".join(sorted(file.stem for file in bundled.glob("[a-z]*.py")))
-    raise CspcError(f"There is no config {name}. Give a file, or one of: {names}.")
+    files = [*bundled.glob("[a-z]*.py"), *bundled.glob("baselines/[a-z]*.py")]
+    known = {file.relative_to(bundled).with_suffix("").as_posix(): file for file in files}
+    short = path.as_posix().removeprefix(f"{Path('configs', folder)}/").removesuffix(".py")
+    if short not in known:
+        names = ", ".join(sorted(known, key=lambda name: ("/" in name, name)))
+        raise CspcError(f"There is no config {path}. Give a file, or one of: {names}.")
+    return known[short], presets
 
 
-def call_in_file(path: Path, function: str, *arguments: str) -> Any:
+def call_in_file(path: Path, function: str, *arguments: str, optional: bool = False) -> Any:
     try:
-        return runpy.run_path(str(path))[function](*arguments)
+        defined = runpy.run_path(str(path))
+        return None if optional and function not in defined else defined[function](*arguments)
     except CspcError:
         raise
     except Exception as error:  # The user's own code, or a key that the config lacks.
@@ -52,11 +58,14 @@ def call_in_file(path: Path, function: str, *arguments: str) -> Any:
         raise CspcError(f"Calling {function} in {path} failed. {fault}") from error
 
 
+def load_baseline(name: str) -> Any:
+    """What a config's file wants run in place of our model, if anything."""
+    return call_in_file(find_config(name)[0], "get_baseline", optional=True)
+
+
 def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> ConfigDict:
-    """`name` is FILE or FILE:PRESET."""
-    file, _, preset = (name, "", "") if Path(name).is_file() else name.rpartition(":")
-    file, preset = (file, preset) if file else (name, "")
-    config = call_in_file(find_config(file), "get_config", *filter(None, [preset]))
+    file, presets = find_config(name)
+    config = call_in_file(file, "get_config", *presets)
     if not isinstance(config, ConfigDict):
         raise CspcError(f"{file}: get_config must return the config.")
     known = flatten(config)

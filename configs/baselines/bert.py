@@ -1,0 +1,14 @@
+"""Flat BERT: the encoder and a linear head. With :paper, the paper's BERT-for-patents.
+
+It is our own network with its parts switched off, so it needs no `get_baseline`.
+"""
+
+from cspc_jax.configs.baselines import flat_config
+from ml_collections import ConfigDict
+
+
+def get_config(preset: str = "") -> ConfigDict:
+    config = flat_config("bert", preset)
+    if preset == "frozen":
+        config.train.head_learning_rate = 1e-2
+    return config

@@ -1,0 +1,16 @@
+"""A BiLSTM over the first words of title, abstract and claims."""
+
+from typing import Any
+
+from cspc_jax.configs.baselines import word_config
+from ml_collections import ConfigDict
+
+
+def get_config(preset: str = "") -> ConfigDict:
+    return word_config("bilstm", preset, rate=1e-2)
+
+
+def get_baseline() -> Any:
+    from cspc_jax.baselines.bilstm import BiLstm
+
+    return BiLstm.baseline

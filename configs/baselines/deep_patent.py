@@ -1,0 +1,16 @@
+"""DeepPatent (Li et al., 2018): convolutions over the words of title and abstract."""
+
+from typing import Any
+
+from cspc_jax.configs.baselines import word_config
+from ml_collections import ConfigDict
+
+
+def get_config(preset: str = "") -> ConfigDict:
+    return word_config("deep_patent", preset, rate=1e-2, claims=False)
+
+
+def get_baseline() -> Any:
+    from cspc_jax.baselines.deep_patent import DeepPatent
+
+    return DeepPatent.baseline

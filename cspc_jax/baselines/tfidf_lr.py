@@ -1,0 +1,44 @@
+"""TF-IDF with one logistic regression per label."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+
+from cspc_jax.data.dataset import Split
+from cspc_jax.inference.words import document_of
+from cspc_jax.training.inputs import Inputs
+from cspc_jax.training.verdict import Scores
+
+_CERTAIN = 20.0  # The logit of a label that all training patents have, or none.
+
+
+def tfidf_lr(inputs: Inputs, workdir: Path) -> Scores:
+    def documents(split: Split) -> Iterator[str]:
+        return (document_of(example.texts) for example in split)
+
+    settings = inputs.config.baseline
+    words = TfidfVectorizer(sublinear_tf=True, stop_words="english", max_features=settings.terms)
+    features = words.fit_transform(documents(inputs.train))
+    targets = inputs.scheme.indicators(inputs.train_labels).T.tocsr()
+    learner = LogisticRegression(
+        C=settings.c,
+        class_weight="balanced" if settings.balanced else None,
+        solver="liblinear",
+        tol=1e-3,
+        random_state=inputs.config.train.seed,
+    )
+    weights = np.zeros((targets.shape[0], features.shape[1]), np.float32)
+    bias = np.where(targets.sum(1) > 0, _CERTAIN, -_CERTAIN)
+    for label in range(len(bias)):
+        truth = targets[[label]].toarray()[0]
+        if truth.any() and not truth.all():
+            learner.fit(features, truth)
+            weights[label], bias[label] = learner.coef_[0], learner.intercept_[0]
+    return {
+        name: expit(words.transform(documents(split)) @ weights.T + bias)
+        for name, split in inputs.held_out.items()
+    }

@@ -1,0 +1,157 @@
+"""`cspc landscape`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cspc_jax.cli.read import Input, add_input_flags, print_json
+from cspc_jax.errors import CspcError
+
+if TYPE_CHECKING:
+    from cspc_jax.landscape.corpus import Labelled
+    from cspc_jax.landscape.features import Resources
+    from cspc_jax.patents.entries import Entry
+
+_METHODS = "default, words, svm, svm-codes, keywords, tmm[:PARTS]"
+
+
+def add_commands(commands: argparse._SubParsersAction) -> None:
+    landscape = commands.add_parser("landscape", help="sort patents into your own categories")
+    verbs = landscape.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    parsers = {}
+    for name, run, purpose in [
+        ("train", _train, "learn your categories from the labelled rows"),
+        ("predict", _predict, "write your rows with categories and scores"),
+        ("next", _next, "write the rows that are most useful to label"),
+        ("report", _report, "write an overview as one HTML file"),
+        ("evaluate", _evaluate, "compare methods by cross-validation"),
+        ("stats", _stats, "print corpus statistics as JSON"),
+        ("dataset", _dataset, "write the labelled rows as a TFDS dataset"),
+    ]:
+        parser = parsers[name] = verbs.add_parser(name, help=purpose)
+        parser.set_defaults(run=run)
+        add_input_flags(parser)
+        if name in ("predict", "next", "report"):
+            parser.add_argument("--model", type=Path, required=True, help="what train wrote")
+        else:
+            _add_label_flags(parser)
+        if name not in ("evaluate", "stats"):
+            parser.add_argument("--out", type=Path, required=True)
+        if name in ("train", "evaluate"):
+            _add_resource_flags(parser)
+        if name in ("evaluate", "dataset"):
+            parser.add_argument("--splits", type=Path, help="a folder of the paper's split files")
+    parsers["train"].add_argument("--method", default="default", help=_METHODS)
+    parsers["next"].add_argument("--count", type=int, default=20)
+    evaluate = parsers["evaluate"]
+    evaluate.add_argument("--method", nargs="+", action="extend", help=_METHODS)
+    evaluate.add_argument("--protocol", choices=("grouped", "cv", "paper"), help="default: grouped")
+    evaluate.add_argument("--sizes", type=int, nargs="+", default=[], help="for a learning curve")
+    evaluate.add_argument("--json", action="store_true")
+
+
+def _add_label_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--label-column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the column of labels (default: labels); repeat for one column per category",
+    )
+    parser.add_argument("--empty-means-none", action="store_true", help="no label: irrelevant")
+
+
+def _add_resource_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoder", help="hub name, folder, or exported IPC model (MiniLM)")
+    parser.add_argument("--max-tokens", type=int, default=256, help="read of each text (256)")
+    parser.add_argument("--fine-tune", action="store_true", help="let tmm train the encoder too")
+    parser.add_argument("--code-titles", type=Path, help="CPC title list (default: downloaded)")
+
+
+def _entries(arguments: argparse.Namespace) -> list["Entry"]:
+    files = Input(arguments, descriptions=True)
+    entries = list(files)
+    if files.finish():
+        raise CspcError("Nothing was done, since a file could not be read.")
+    out = getattr(arguments, "out", None)
+    if out and out.exists() and any(name != "-" and out.samefile(name) for name in arguments.files):
+        raise CspcError(f"{out} is also the input. Choose another --out.")
+    return entries
+
+
+def _labelled(arguments: argparse.Namespace, entries: list["Entry"]) -> "Labelled":
+    from cspc_jax.landscape.corpus import LabelLayout, Labelled
+
+    return Labelled.of(entries, LabelLayout(arguments.label_column, arguments.empty_means_none))
+
+
+def _resources(arguments: argparse.Namespace, entries: list["Entry"]) -> "Resources":
+    from cspc_jax.landscape.features import DEFAULT_ENCODER, Resources
+
+    known = [entry.patent for entry in entries if entry.patent]
+    encoder = arguments.encoder or DEFAULT_ENCODER
+    return Resources(
+        encoder, arguments.max_tokens, arguments.code_titles, arguments.fine_tune, known
+    )
+
+
+def _train(arguments: argparse.Namespace) -> None:
+    from cspc_jax.landscape.project import Project, check_target
+    from cspc_jax.landscape.quality import training_summary
+
+    check_target(arguments.out)
+    entries = _entries(arguments)
+    rows, resources = _labelled(arguments, entries), _resources(arguments, entries)
+    project = Project.train(arguments.method, resources, rows, arguments.label_column)
+    project.save(arguments.out.resolve())
+    print(f"{training_summary(project)}\n\nProject: {arguments.out}")
+
+
+def _predict(arguments: argparse.Namespace) -> None:
+    from cspc_jax.landscape.project import Project
+    from cspc_jax.landscape.sorting import write_sorted
+
+    write_sorted(Project.load(arguments.model), _entries(arguments), arguments.out)
+
+
+def _next(arguments: argparse.Namespace) -> None:
+    from cspc_jax.landscape.project import Project
+    from cspc_jax.landscape.sorting import write_next
+
+    write_next(Project.load(arguments.model), _entries(arguments), arguments.count, arguments.out)
+
+
+def _report(arguments: argparse.Namespace) -> None:
+    from cspc_jax.landscape.project import Project
+    from cspc_jax.landscape.report import write_report
+
+    write_report(Project.load(arguments.model), _entries(arguments), arguments.out)
+
+
+def _evaluate(arguments: argparse.Namespace) -> None:
+    from cspc_jax.landscape.comparison import compare_methods, comparison_table
+
+    entries = _entries(arguments)
+    results = compare_methods(
+        arguments.method or ["default"],
+        _resources(arguments, entries),
+        _labelled(arguments, entries),
+        arguments.protocol or ("paper" if arguments.splits else "grouped"),
+        arguments.splits,
+        arguments.sizes,
+    )
+    print_json(results) if arguments.json else print(comparison_table(results))
+
+
+def _stats(arguments: argparse.Namespace) -> None:
+    from cspc_jax.landscape.statistics import corpus_statistics
+
+    print_json(corpus_statistics(_labelled(arguments, _entries(arguments))))
+
+
+def _dataset(arguments: argparse.Namespace) -> None:
+    from cspc_jax.landscape.dataset import build_dataset
+    from cspc_jax.landscape.protocols import paper_splits
+
+    rows = _labelled(arguments, _entries(arguments))
+    print(build_dataset(rows, paper_splits(rows, arguments.splits), arguments.out))

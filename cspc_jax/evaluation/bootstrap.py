@@ -1,0 +1,38 @@
+"""How much a figure depends on which patents were drawn."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from jaxtyping import Float
+from scipy.sparse import csr_array
+
+from cspc_jax.evaluation.metrics import Ranking, best_labels, top_k
+
+DRAWS = 1000
+
+
+def bootstrap(
+    rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]
+) -> dict[str, Float[np.ndarray, " draws"]]:
+    """The same draws for all systems on a split, so that their differences are paired.
+
+    Patents are weighted at random (the Bayesian bootstrap), not drawn again: drawing would drop
+    rare labels from the macro averages, and so raise them.
+    """
+    weights = np.random.default_rng(0).standard_exponential((DRAWS, len(truths)), np.float32)
+    columns = {label: i for i, label in enumerate(sorted(set().union(*truths)))}
+
+    def marks(rows: Sequence[Collection[str]]) -> csr_array:
+        cells = [(i, columns[s]) for i, row in enumerate(rows) for s in row if s in columns]
+        places = np.array(cells, int).reshape(-1, 2).T
+        return csr_array((np.ones(len(cells), np.float32), places), (len(rows), len(columns)))
+
+    def macro_f1(said: Sequence[Collection[str]]) -> Float[np.ndarray, " draws"]:
+        x, y = marks(said), marks(truths)
+        return (200 * (weights @ x.multiply(y)) / (weights @ (x + y))).mean(1)
+
+    return {
+        "p_at_1": 100 * (weights @ best_labels(rankings, truths)[1]) / weights.sum(1),
+        "macro_f1": macro_f1([ranking.assigned for ranking in rankings]),
+        "top1_macro_f1": macro_f1([top_k(ranking, 1) for ranking in rankings]),
+    }

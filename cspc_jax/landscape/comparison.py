@@ -1,0 +1,52 @@
+"""Several methods under one protocol."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from cspc_jax.errors import CspcError
+from cspc_jax.evaluation.tables import markdown_table
+from cspc_jax.landscape.corpus import Labelled
+from cspc_jax.landscape.features import Resources
+from cspc_jax.landscape.methods import make_method
+from cspc_jax.landscape.protocols import evaluate, grouped_runs, paper_runs, plain_runs
+
+_COLUMNS = {
+    f"{average}_{figure}": f"{average.capitalize()} {short}"
+    for average in ("macro", "micro")
+    for figure, short in (("precision", "P"), ("recall", "R"), ("f1", "F1"))
+}
+
+
+def compare_methods(
+    names: Sequence[str],
+    resources: Resources,
+    rows: Labelled,
+    protocol: str,
+    splits: Path | None,
+    sizes: Sequence[int],
+) -> dict[str, dict[str, Any]]:
+    if (splits and protocol != "paper") or min(sizes, default=2) < 2:
+        raise CspcError("--splits goes with --protocol paper, and --sizes start at 2.")
+    methods = {name: make_method(name, resources) for name in names}
+    pooled = protocol != "paper"
+    folds = plain_runs if protocol == "cv" else grouped_runs
+    runs = list(folds(rows) if pooled else paper_runs(rows, splits))
+    results: dict[str, dict[str, Any]] = {}
+    for name, method in methods.items():
+        results[name] = dict(evaluate(method, rows, runs, pooled))
+        if sizes:
+            results[name]["curve"] = {n: evaluate(method, rows, runs, pooled, n) for n in sizes}
+    return results
+
+
+def comparison_table(results: dict[str, dict[str, Any]]) -> str:
+    lines = {}
+    for name, figures in results.items():
+        lines |= {f"{name}, {n} labels": each for n, each in figures.get("curve", {}).items()}
+        lines[name] = figures
+    rows = [
+        [name, *(f"{figures[key]} ± {figures[f'{key}_spread']}" for key in _COLUMNS)]
+        for name, figures in lines.items()
+    ]
+    return markdown_table(["Method", *_COLUMNS.values()], rows)

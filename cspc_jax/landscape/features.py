@@ -1,0 +1,136 @@
+"""Views of a patent: vectors of its texts, and its codes in several forms."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from jaxtyping import Float
+from scipy.sparse import csr_array, hstack
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
+from tqdm import tqdm
+
+from cspc_jax.errors import CspcError
+from cspc_jax.labels.downloads import downloaded_titles
+from cspc_jax.labels.titles import read_title_list
+from cspc_jax.patents.record import Patent, full_text_of, summary_of
+from cspc_jax.patents.symbols import main_group_of
+
+if TYPE_CHECKING:
+    from cspc_jax.data.text_encoder import TextEncoder
+
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_TEXTS_AT_ONCE = 256
+_MOST_TREES = 3
+
+
+@dataclasses.dataclass
+class Resources:
+    """What methods draw on. Each is opened on first use and shared between folds."""
+
+    encoder_name: str = DEFAULT_ENCODER
+    max_tokens: int = 256
+    code_titles: Path | None = None
+    fine_tune: bool = False
+    known: Sequence[Patent] = ()  # Whose codes make the code graph; labels are not needed.
+
+    def __post_init__(self) -> None:
+        self._vectors: dict[str, Float[np.ndarray, " D"]] = {}
+
+    @functools.cached_property
+    def encoder(self) -> "TextEncoder":
+        from cspc_jax.data.hub import EncoderSpec  # The word models need no JAX.
+
+        return EncoderSpec(self.encoder_name, self.max_tokens).open()
+
+    def embed(self, texts: Sequence[str]) -> Float[np.ndarray, "N D"]:
+        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        starts = range(0, len(new), _TEXTS_AT_ONCE)
+        for start in tqdm(starts, "Embedding", leave=False, delay=3, mininterval=1):
+            some = new[start : start + _TEXTS_AT_ONCE]
+            self._vectors.update(zip(some, self.encoder.embed(some), strict=True))
+        return np.array([self._vectors[text] for text in texts]).reshape(-1, self.encoder.width)
+
+    def gists(self, patents: Sequence[Patent]) -> Float[np.ndarray, "N D"]:
+        """Unit vectors of title and abstract, or of whatever text there is."""
+        return normalize(self.embed([summary_of(p) or whole_text(p) for p in patents]))
+
+    def mean_embedding(self, texts: Sequence[dict[str, float]]) -> Float[np.ndarray, "N D"]:
+        """For each patent, the weighted mean direction of its texts; zeros if it has none."""
+        vectors = iter(normalize(self.embed(["", *itertools.chain(*texts)])))
+        zero = next(vectors)
+        return normalize([sum((w * next(vectors) for w in each.values()), zero) for each in texts])
+
+    @functools.cached_property
+    def titles_path(self) -> Path:
+        if path := self.code_titles or downloaded_titles("cpc"):
+            return path
+        raise CspcError(
+            "This method needs the codes' titles: `cspc download titles`, or --code-titles."
+        )
+
+    @functools.cached_property
+    def _group_paths(self) -> dict[str, str]:
+        return read_title_list(self.titles_path).group_paths()
+
+    def code_descriptions(self, patent: Patent) -> list[str]:
+        """A code that the list has dropped is described by its main group, or its subclass."""
+        paths = self._group_paths
+        found = (
+            paths.get(code) or paths.get(main_group_of(code) or "") or paths.get(code[:4])
+            for code in codes_of(patent)
+        )
+        return list(filter(None, found))
+
+    @functools.cached_property
+    def code_graph(self) -> dict[str, Float[np.ndarray, " D"]]:
+        from cspc_jax.landscape.code_graph import node2vec
+
+        return node2vec([codes_of(patent) for patent in self.known])
+
+
+def codes_of(patent: Patent) -> list[str]:
+    return list(dict.fromkeys(patent.cpc + patent.ipc))
+
+
+def code_levels(patent: Patent) -> list[str]:
+    """Each code at subclass, main group and full depth."""
+    levels = ((code[:4], main_group_of(code), f"{code}.") for code in codes_of(patent))
+    return [level for three in levels for level in three if level]
+
+
+def whole_text(patent: Patent) -> str:
+    return f"{full_text_of(patent)} {patent.description}".strip()
+
+
+def claim_trees(patent: Patent) -> dict[str, float]:
+    """The independent claims that most others depend on, weighted by the size of their trees."""
+    roots: dict[int, set[str]] = {}
+    sizes: dict[str, float] = {}
+    for claim in patent.claims:
+        roots[claim.number] = set().union(*(roots[p] for p in claim.parents)) or {claim.text}
+        for text in sorted(roots[claim.number]):
+            sizes[text] = sizes.get(text, 0) + 1
+    return dict(sorted(sizes.items(), key=lambda item: -item[1])[:_MOST_TREES])
+
+
+def tfidf(
+    train: Sequence[Any], other: Sequence[Any], **options: Any
+) -> tuple[csr_array, csr_array]:
+    """Fitted on `train` alone. Where that has no terms at all, the features are zero."""
+    vectorizer = TfidfVectorizer(sublinear_tf=True, **options)
+    if not any(map(vectorizer.build_analyzer(), train)):
+        return csr_array((len(train), 1)), csr_array((len(other), 1))
+    fitted = csr_array(vectorizer.fit_transform(train))
+    return fitted, fitted if other is train else csr_array(vectorizer.transform(other))
+
+
+def words_and_characters(train: Sequence[str], other: Sequence[str]) -> tuple[csr_array, csr_array]:
+    """The paper's TF-IDF: 70,000 word 1-2 grams and 70,000 character 3-6 grams."""
+    words = tfidf(train, other, ngram_range=(1, 2), max_features=70_000)
+    characters = tfidf(train, other, analyzer="char", ngram_range=(3, 6), max_features=70_000)
+    return hstack([words[0], characters[0]], "csr"), hstack([words[1], characters[1]], "csr")

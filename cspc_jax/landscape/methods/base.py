@@ -1,0 +1,63 @@
+"""What a landscaping method is."""
+
+import abc
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float, Shaped
+from sklearn.svm import SVC
+
+from cspc_jax.landscape.corpus import Labelled
+from cspc_jax.landscape.features import Resources
+from cspc_jax.landscape.metrics import Assignments
+from cspc_jax.patents.record import Patent
+
+State = dict[str, Shaped[np.ndarray, "..."]]
+Scores = Float[np.ndarray, "N C"]
+
+_NEARLY_ALL = 0.95
+
+
+class Fitted(NamedTuple):
+    """Plain arrays and the training rows are all that a fitted method is, so it needs no pickle."""
+
+    train: Labelled
+    state: State
+
+
+class Method(abc.ABC):
+    needs_tuning_rows = False
+    reads_code_titles = False
+
+    def __init__(self, resources: Resources):
+        self.resources = resources
+
+    @abc.abstractmethod
+    def fit(self, train: Labelled, tuning: Labelled) -> State: ...
+
+    @abc.abstractmethod
+    def scores(self, fitted: Fitted, patents: Sequence[Patent]) -> Scores:
+        """Between 0 and 1."""
+
+    def assign(self, fitted: Fitted, scores: Scores) -> Assignments:
+        return scores > 0.5
+
+
+def fit_svms(kernel: Float[np.ndarray, "M M"], truth: Assignments, **options: Any) -> State:
+    """One SVM per category: margins are `kernel @ dual + bias`."""
+    dual, bias = np.zeros(truth.shape), np.where(truth.all(0), 2.0, -2.0)
+    for column, y in enumerate(truth.T):
+        if y.any() and not y.all():
+            svm = SVC(kernel="precomputed", **options).fit(kernel, y)
+            dual[svm.support_, column], bias[column] = svm.dual_coef_[0], svm.intercept_[0]
+    return {"dual": dual, "bias": bias}
+
+
+def like_the_labels(scores: Scores, truth: Assignments) -> Assignments:
+    """At least one category, or at most one, where nearly all labelled rows are so."""
+    said, sizes = scores > 0.5, truth.sum(1)
+    best = np.arange(scores.shape[1]) == scores.argmax(1)[:, None]
+    if scores.shape[1] > 1 and np.mean(sizes >= 1) > _NEARLY_ALL:
+        said |= best
+    return said & best if np.mean(sizes <= 1) > _NEARLY_ALL else said

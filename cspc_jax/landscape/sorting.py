@@ -1,0 +1,62 @@
+"""A project applied to a file: the sorted sheet, and the sheet of rows to label next."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from cspc_jax.errors import CspcError
+from cspc_jax.landscape.active import most_useful
+from cspc_jax.landscape.corpus import LabelLayout, row_key
+from cspc_jax.landscape.project import Project
+from cspc_jax.landscape.sheets import check_sheet_name, result_cells, write_sheet
+from cspc_jax.patents.entries import Entry
+from cspc_jax.storage import replacing_file
+
+_log = logging.getLogger(__name__)
+
+
+def write_sorted(project: Project, entries: Sequence[Entry], path: Path) -> None:
+    check_sheet_name(path)
+    results = zip(
+        *project.predict([entry.patent for entry in entries if entry.patent]), strict=True
+    )
+    added = [
+        result_cells(project.rows.categories, *next(results))
+        if entry.patent
+        else {"predicted": "", "not sorted because": entry.reason}
+        for entry in entries
+    ]
+    with replacing_file(path) as scratch:
+        write_sheet(scratch, entries, added)
+    _log.info("Wrote %d rows to %s.", len(entries), path)
+
+
+def write_next(project: Project, entries: Sequence[Entry], count: int, path: Path) -> None:
+    check_sheet_name(path)
+    if path.exists():
+        raise CspcError(f"{path} exists, and may hold your labels. Choose another --out.")
+    layout, done = LabelLayout(project.label_columns), set(map(row_key, project.rows.patents))
+    waiting = {
+        row_key(entry.patent): (entry, entry.patent)
+        for entry, labels in zip(entries, layout.read(entries), strict=True)
+        if entry.patent and labels is None and row_key(entry.patent) not in done
+    }
+    if not waiting or count < 1:
+        raise CspcError("There is no row to choose: all are labelled, or --count is under 1.")
+    candidates, patents = zip(*waiting.values(), strict=True)
+    scores, assigned = project.predict(patents)
+    chosen = most_useful(scores, project.method.resources.gists(patents), count)
+    added = [
+        result_cells(project.rows.categories, scores[row], assigned[row])
+        | (
+            {}
+            if layout.columns_in(candidates[row])
+            else dict.fromkeys(layout.columns or ["labels"])
+        )
+        for row in chosen
+    ]
+    with replacing_file(path) as scratch:
+        write_sheet(scratch, [candidates[row] for row in chosen], added)
+    _log.info(
+        "Wrote %d rows to %s. Label them, and give it to train with the rest.", len(chosen), path
+    )

@@ -1,0 +1,61 @@
+"""A run's source, read once more: a dataset keeps only the selected claims."""
+
+import collections
+import dataclasses
+
+import numpy as np
+from ml_collections import ConfigDict
+
+from cspc_jax.patents.entries import parse_columns
+from cspc_jax.patents.reading import read_patents
+from cspc_jax.patents.record import Patent, identity_of
+from cspc_jax.patents.splits import SPLITS, find_sources
+from cspc_jax.report.runs import Run
+from cspc_jax.report.tables import Grid
+from cspc_jax.training.inputs import source_of
+
+_PUBLISHED = {  # The paper's training split.
+    "Patents": "234598",
+    "Words in the title": "8.17",
+    "Words in the abstract": "113.69",
+    "Words in the claims": "1923.48",
+    "Claims": "16.61",
+}
+_MOST_CLAIMS_TO_DRAW = 30
+
+
+@dataclasses.dataclass(frozen=True)
+class Corpus:
+    statistics: Grid
+    label_counts: collections.Counter[str]
+    case: Patent | None
+
+    @classmethod
+    def of(cls, run: Run, case_id: str | None) -> "Corpus":
+        """Unless it is named, the case is a patent on which selection has work to do."""
+        config = ConfigDict(run.config)
+        split_of = {number: name for name, numbers in run.ids.items() for number in numbers}
+        totals = {name: np.zeros(len(_PUBLISHED)) for name in SPLITS}
+        labels: collections.Counter[str] = collections.Counter()
+        seen, cases = set(), []
+        files = [source.path for source in find_sources(source_of(config))[0]]
+        columns = parse_columns(filter(None, config.data.columns.split(",")))
+        for patent in read_patents(files, columns=columns):
+            if patent.ipc and (identity := identity_of(patent)) not in seen:
+                seen.add(identity)
+                texts = patent.title, patent.abstract, " ".join(c.text for c in patent.claims)
+                sizes = [1, *(len(text.split()) for text in texts), len(patent.claims)]
+                totals[split_of.get(patent.id, "train")] += sizes
+                labels.update(patent.subclasses)
+                if patent.claims and case_id in (None, patent.id):
+                    cases = [max([*cases, patent], key=_interest)]
+        filled = {name: total for name, total in totals.items() if total[0]}
+        means = [[f"{n:.0f}", *(f"{x / n:.1f}" for x in sums)] for n, *sums in filled.values()]
+        rows = map(list, zip(_PUBLISHED, *means, _PUBLISHED.values(), strict=True))
+        header = ["", *map(str.capitalize, filled), "Paper, USPTO-2024: train"]
+        return cls(Grid(header, list(rows)), labels, next(iter(cases), None))
+
+
+def _interest(patent: Patent) -> tuple[bool, int, int]:
+    drawable = len(patent.claims) <= _MOST_CLAIMS_TO_DRAW
+    return drawable, min(len(patent.claims), 24), min(len(patent.canceled_claims), 5)

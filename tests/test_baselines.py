@@ -1,0 +1,124 @@
+"""The baselines, and the report that compares them."""
+
+import http.server
+import json
+import threading
+
+import numpy as np
+import pytest
+from support import ROOT, losses, quick_config, quick_flags
+
+from cspc_jax.evaluation.bootstrap import bootstrap
+from cspc_jax.evaluation.metrics import Ranking
+from cspc_jax.training.run import train_and_export
+from cspc_jax.training.settings import load_baseline
+from cspc_jax.training.sweep import Sweep
+
+CHANCE = 100 / 12
+SMALL = {"baseline.words": 32, "baseline.word_width": 16, "baseline.hidden": 16}
+
+
+def run(bert, name, workdir, overrides=None):
+    name = f"baselines/{name}:frozen"
+    return train_and_export(quick_config(bert, name, overrides), workdir, load_baseline(name))
+
+
+@pytest.fixture(scope="module")
+def tfidf_run(bert, tmp_path_factory):
+    workdir = tmp_path_factory.mktemp("tfidf")
+    assert run(bert, "tfidf_lr", workdir)["test"]["p_at_1"] > 5 * CHANCE
+    return workdir
+
+
+def test_the_nearest_patents_vote(bert, tmp_path):
+    run(bert, "patent_sberta", tmp_path, {"baseline.voters": 1})
+    rows = json.loads((tmp_path / "predictions.json").read_text())["test"]
+    assert len(rows) == 12 and all(row["scores"][0] == 1 and row["scores"][2] == 0 for row in rows)
+
+
+@pytest.mark.parametrize(
+    ("name", "keys"),
+    [
+        ("bilstm", SMALL),
+        ("deep_patent", SMALL),
+        ("harnn", SMALL),
+        ("hitin", {"baseline.hidden": 16}),
+    ],
+)
+def test_neural_baselines_learn(bert, tmp_path, name, keys):
+    figures = run(
+        bert,
+        name,
+        tmp_path,
+        keys | {"train.learning_rate": 0.02, "train.batch_size": 24, "train.epochs": 8},
+    )
+    assert figures["test"]["patents"] == 12
+    assert np.mean(losses(tmp_path)[-3:]) < 0.9 * np.mean(losses(tmp_path)[:3])
+
+
+def test_llm_answers_are_checked_and_cached(bert, tmp_path, cspc):
+    asked = []
+
+    class Endpoint(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            asked.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(200 if self.path == "/v1/chat/completions" else 404)
+            self.end_headers()
+            answer = {"message": {"content": "Sure: A99Z, h01m 4/00 and F16H."}}
+            self.wfile.write(json.dumps({"choices": [answer]}).encode())
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Endpoint) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        command = ["train", "--config=configs/baselines/llm.py:frozen", *quick_flags(bert)]
+        endpoint = f"--config.baseline.endpoint=http://127.0.0.1:{server.server_port}"
+        for folder in "ab":
+            assert cspc(*command, f"{endpoint}/v1", f"--workdir={tmp_path / folder}")[0] == 0
+        assert len(asked) == 24 and "Title: " in asked[0]["messages"][1]["content"]
+        code, _, err = cspc(*command, endpoint, f"--workdir={tmp_path / 'c'}")
+        server.shutdown()
+    assert code == 1 and "Check baseline.endpoint" in err
+    assert json.loads((tmp_path / "b/predictions.json").read_text())["test"][0]["assigned"] == [
+        "H01M",
+        "F16H",
+    ]
+
+
+@pytest.mark.parametrize(
+    "file", sorted(ROOT.glob("configs/sweeps/[a-z]*.py")), ids=lambda file: file.stem
+)
+def test_bundled_sweeps_load(file, tmp_path):
+    sweep = Sweep.load(file.stem, tmp_path, {}, [0])
+    assert sweep.rows().keys() == sweep.for_reports.get("published", sweep.rows()).keys()
+    assert len({repr(trial.flags()[:1] + trial.flags()[2:]) for trial in sweep.trials}) == len(
+        sweep.rows()
+    )
+
+
+def test_the_bootstrap_has_the_binomial_spread():
+    draws = bootstrap([Ranking(["A"], [0.9], ["A"])] * 400, [["A"], ["B"]] * 200)
+    assert (draws["p_at_1"].mean(), draws["p_at_1"].std()) == pytest.approx((50, 2.5), abs=0.25)
+    assert draws["macro_f1"].mean() == pytest.approx(100 / 3, abs=0.2)
+
+
+def test_report(bert, tfidf_run, tuned_run, cspc, tmp_path):
+    definition = {
+        "config": "baselines/tfidf_lr:frozen",
+        "variants": {"<b>$x^$": {}},
+        "published": {"<b>$x^$": [1, 2, 3.25]},
+    }
+    (tmp_path / "one.py").write_text(f"def get_sweep(): return {definition!r}")
+    (tmp_path / "runs").mkdir()
+    twin = tfidf_run.rename(tmp_path / "runs/twin")
+    assert (
+        cspc(
+            "sweep", f"--config={tmp_path}/one.py", f"--workdir={twin.parent}", *quick_flags(bert)
+        )[0]
+        == 0
+    )
+    assert [path.name for path in twin.parent.glob("*/") if path.is_dir()] == ["twin"]
+    assert cspc("report", twin.parent, tuned_run, "--out", tmp_path / "out")[0] == 0
+    tables, page = ((tmp_path / "out" / name).read_text() for name in ("tables.md", "report.html"))
+    p_at_1 = json.loads((twin / "results.json").read_text())["figures"]["test"]["p_at_1"]
+    assert f"| <b>$x^$ | 1     | {p_at_1}" in tables and "1.00 / 2.00 / 3.25" in tables
+    assert "<b>" not in page and page.count("<img") == len(list(tmp_path.glob("out/*.png"))) == 6
+    assert "no finished run" in cspc("report", tmp_path / "out", "--out", tmp_path)[2]

@@ -1,0 +1,118 @@
+"""Reading an analyst's labels, and the splits and statistics made from them."""
+
+import json
+
+import numpy as np
+import pytest
+
+from cspc_jax import CspcError, Patent
+from cspc_jax.labels.titles import read_title_list
+from cspc_jax.landscape.active import most_useful
+from cspc_jax.landscape.corpus import LabelLayout, Labelled
+from cspc_jax.landscape.features import claim_trees
+from cspc_jax.landscape.metrics import figures_of
+from cspc_jax.landscape.protocols import grouped_runs, paper_runs
+from cspc_jax.patents.entries import ReadOptions
+from cspc_jax.patents.reading import read_entries
+
+
+@pytest.fixture
+def read(tmp_path):
+    def labelled(*texts, columns=(), empty_means_none=False):
+        files = [tmp_path / f"{index}.csv" for index in range(len(texts))]
+        for file, text in zip(files, texts, strict=True):
+            file.write_text(text)
+        return Labelled.of(
+            read_entries(files, ReadOptions()), LabelLayout(columns, empty_means_none)
+        )
+
+    return labelled
+
+
+def labels_of(rows):
+    return {
+        patent.title: np.compress(truth, rows.categories).tolist()
+        for patent, truth in zip(rows.patents, rows.truth, strict=True)
+    }
+
+
+@pytest.mark.parametrize("cell", ["a;b", " A ; b;", "a|b", "a, b", "a\nb", "['a', 'b']"])
+def test_lists_as_people_type_them(read, cell):
+    rows = read(f'title,Labels\none,a\ntwo,"{cell}"\nthree,None \nfour,\n')
+    assert labels_of(rows) == {"one": ["a"], "two": ["a", "b"], "three": []}
+
+
+def test_a_comma_may_belong_to_a_name(read):
+    assert read('title,labels\nx,"pots, pans"\ny,ovens\n').categories == ["ovens", "pots, pans"]
+
+
+def test_a_column_for_each_category(read):
+    text = "title,a,b\none,x,\ntwo,1,TRUE\nthree,0,0\nfour,,\n"
+    expected = {"one": ["a"], "two": ["a", "b"], "three": []}
+    assert labels_of(read(text, columns=["a", "b"])) == expected
+    assert labels_of(read(text, columns=["a", "b"], empty_means_none=True)) == expected | {
+        "four": []
+    }
+
+
+def test_a_later_file_corrects_an_earlier_one(read):
+    rows = read("id,title,labels\n1,x,a\n2,y,a\n3,z,\n", "id,title,labels\n2,y,none\n3,z,b\n")
+    assert labels_of(rows) == {"x": ["a"], "y": [], "z": ["b"]}
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "message"),
+    [
+        ("title,topic\nx,a\n", [], "the columns are title, topic"),
+        ("title,labels\nx,a\ny,\n", [], "--empty-means-none"),
+        ("title,labels\nx,a;none\n", [], "row 2 is labelled both"),
+        ("title,a,b\nx,maybe,\n", ["a", "b"], "row 2: column a holds 'maybe'"),
+    ],
+)
+def test_unclear_labels_are_named(read, text, columns, message):
+    with pytest.raises(CspcError, match=message):
+        read(text, columns=columns)
+
+
+def test_duplicates_and_families_never_straddle_a_split(read):
+    lines = [
+        f"US{n}0000,t{n},text {n % 30},{'' if n < 50 else 77},{'ab'[n % 2]}" for n in range(60)
+    ]
+    rows = read("\n".join(["id,title,abstract,family,labels", *lines]))
+    assert len(set(rows.groups)) == 21
+    for run in [*grouped_runs(rows), *paper_runs(rows, None)]:
+        for alike in [[0, 30], [20, 29, *range(50, 60)]]:
+            assert len(set(np.isin(alike, run.train))) == len(set(np.isin(alike, run.test))) == 1
+
+
+def test_a_single_category_is_scored_with_its_opposite():
+    said, truth = np.array([[1, 1, 0, 0], [1, 0, 0, 0]], bool)[..., None]
+    assert figures_of(said, truth)["macro_f1"] == pytest.approx((200 / 3 + 80) / 2)
+
+
+def test_next_prefers_doubt_and_passes_over_twins():
+    scores, vectors = np.array([[0.5], [0.51], [0.6], [0.99]]), np.eye(3)[[0, 0, 1, 2]]
+    assert most_useful(scores, vectors, 2) == [0, 2]
+
+
+def test_independent_claims_weigh_by_their_trees():
+    claims = ["1. A pot.", "2. The pot of claim 1.", "3. The pot of claim 2.", "4. A lid."]
+    assert claim_trees(Patent(claims=claims)) == {"1. A pot.": 3, "4. A lid.": 1}
+
+
+def test_a_codes_description_is_its_path(tmp_path):
+    (tmp_path / "t.txt").write_text(
+        "A01B\t\tSoil\nA01B1/00\t0\tTools\nA01B1/02\t1\tSpades\nA01B1/04\t2\ttoothed\nA01B1/06\t1\tHoes\n"
+    )
+    paths = read_title_list(tmp_path / "t.txt").group_paths()
+    assert (paths["A01B 1/04"], paths["A01B 1/06"]) == ("Tools; Spades; toothed", "Tools; Hoes")
+
+
+def test_statistics(cspc, tmp_path):
+    lines = [f"t{n},same words,A01B 1/00,a" for n in range(3)] + ["u,other,F16H 1/00,b"] * 1
+    (tmp_path / "a.csv").write_text(
+        "\n".join(["title,abstract,cpc,labels", *lines, "v,,,b", "w,,,b"])
+    )
+    found = json.loads(cspc("landscape", "stats", tmp_path / "a.csv")[1])
+    assert found["code_pmi"] == {"a": {"A01B 1/00": 1.0}, "b": {}}
+    assert (found["patents_with_a_duplicate_abstract"], found["distinct_codes"]) == (3, 2)
