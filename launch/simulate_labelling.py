@@ -10,8 +10,9 @@ import numpy as np
 
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.landscape.active import most_useful
-from cspc_jax.landscape.corpus import LabelLayout, Labelled
+from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import Resources
+from cspc_jax.landscape.label_columns import LabelColumns
 from cspc_jax.landscape.methods.default import Default
 from cspc_jax.landscape.metrics import figures_of
 from cspc_jax.landscape.protocols import Rows, Run, fit, grouped_runs
@@ -50,7 +51,8 @@ def first_match(curve: np.ndarray) -> int:
 def main(files: list[str]) -> None:
     method, table = Default(Resources()), []
     for file in files:
-        rows = Labelled.of(read_entries([file], ReadOptions()), LabelLayout(empty_means_none=True))
+        entries = list(read_entries([file], ReadOptions()))
+        rows = Labelled.of(entries, LabelColumns.find(entries), empty_means_none=True)
         runs = enumerate(grouped_runs(rows))
         curves = np.array([simulate(method, rows, run, seed) for seed, run in runs])
         mean, each = curves.mean(0), np.mean([first_match(curve) for curve in curves])

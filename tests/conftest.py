@@ -3,7 +3,8 @@ import shutil
 import tempfile
 
 # Before JAX is imported: a cache of the tests' own, and quick compilation over quick code.
-CACHE = tempfile.mkdtemp(prefix="cspc-tests-")
+IS_WORKER = "PYTEST_XDIST_WORKER" in os.environ  # Workers share their parent's cache.
+CACHE = os.environ["CSPC_CACHE"] if IS_WORKER else tempfile.mkdtemp(prefix="cspc-tests-")
 os.environ.update(
     CSPC_CACHE=CACHE,
     JAX_PLATFORMS="cpu",
@@ -21,7 +22,8 @@ hypothesis.settings.load_profile("seeded")
 
 
 def pytest_unconfigure():
-    shutil.rmtree(CACHE, ignore_errors=True)
+    if not IS_WORKER:
+        shutil.rmtree(CACHE, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

@@ -33,7 +33,7 @@ def tfidf_run(bert, tmp_path_factory):
 def test_the_nearest_patents_vote(bert, tmp_path):
     run(bert, "patent_sberta", tmp_path, {"baseline.voters": 1})
     rows = json.loads((tmp_path / "predictions.json").read_text())["test"]
-    assert len(rows) == 12 and all(row["scores"][0] == 1 and row["scores"][2] == 0 for row in rows)
+    assert len(rows) == 12 and all(set(row["scores"]) == {1} for row in rows)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_llm_answers_are_checked_and_cached(bert, tmp_path, cspc):
     "file", sorted(ROOT.glob("configs/sweeps/[a-z]*.py")), ids=lambda file: file.stem
 )
 def test_bundled_sweeps_load(file, tmp_path):
-    sweep = Sweep.load(file.stem, tmp_path, {}, [0])
+    sweep = Sweep.load(file.stem, tmp_path, {}, [0]).sharing_runs()
     assert sweep.rows().keys() == sweep.for_reports.get("published", sweep.rows()).keys()
     assert len({repr(trial.flags()[:1] + trial.flags()[2:]) for trial in sweep.trials}) == len(
         sweep.rows()

@@ -8,8 +8,9 @@ import pytest
 from cspc_jax import CspcError, Patent
 from cspc_jax.labels.titles import read_title_list
 from cspc_jax.landscape.active import most_useful
-from cspc_jax.landscape.corpus import LabelLayout, Labelled
+from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import claim_trees
+from cspc_jax.landscape.label_columns import LabelColumns
 from cspc_jax.landscape.metrics import figures_of
 from cspc_jax.landscape.protocols import grouped_runs, paper_runs
 from cspc_jax.patents.entries import ReadOptions
@@ -22,9 +23,8 @@ def read(tmp_path):
         files = [tmp_path / f"{index}.csv" for index in range(len(texts))]
         for file, text in zip(files, texts, strict=True):
             file.write_text(text)
-        return Labelled.of(
-            read_entries(files, ReadOptions()), LabelLayout(columns, empty_means_none)
-        )
+        entries = list(read_entries(files, ReadOptions()))
+        return Labelled.of(entries, LabelColumns.find(entries, columns), empty_means_none)
 
     return labelled
 
@@ -38,12 +38,12 @@ def labels_of(rows):
 
 @pytest.mark.parametrize("cell", ["a;b", " A ; b;", "a|b", "a, b", "a\nb", "['a', 'b']"])
 def test_lists_as_people_type_them(read, cell):
-    rows = read(f'title,Labels\none,a\ntwo,"{cell}"\nthree,None \nfour,\n')
-    assert labels_of(rows) == {"one": ["a"], "two": ["a", "b"], "three": []}
+    rows = read(f'title,Labels\none,a\ntwo,"{cell}"\nthree,None \nfour,\nfive,b\n')
+    assert labels_of(rows) == {"one": ["a"], "two": ["a", "b"], "three": [], "five": ["b"]}
 
 
 def test_a_comma_may_belong_to_a_name(read):
-    assert read('title,labels\nx,"pots, pans"\ny,ovens\n').categories == ["ovens", "pots, pans"]
+    assert read('title,labels\nx,"pots, pans"\ny,pots\n').categories == ["pots", "pots, pans"]
 
 
 def test_a_column_for_each_category(read):
@@ -60,12 +60,32 @@ def test_a_later_file_corrects_an_earlier_one(read):
     assert labels_of(rows) == {"x": ["a"], "y": [], "z": ["b"]}
 
 
+def test_an_empty_cell_erases_no_label_and_a_mangled_number_hides_none(read):
+    first, second = (
+        "id,title,labels\n202110123456,x,a\n2,y,b\n",
+        "id,title,labels\n2.0211E+11,x,c\n2,y,\n",
+    )
+    rows = read(first, second, empty_means_none=True)
+    assert (len(rows), labels_of(rows)) == (2, {"x": ["c"], "y": ["b"]})
+
+
+def test_a_patent_listed_once_per_category_has_both(read):
+    assert labels_of(read("id,title,labels\nUS1,x,a\nUS1,x,b\nUS2,y,a\n"))["x"] == ["a", "b"]
+
+
+def test_one_column_of_marks(read):
+    rows = read("title,hit\nv,1\nw,0\nx,'-\ny,Hit\nz,none\n", columns=["hit"])
+    assert (rows.categories, rows.truth[:, 0].tolist()) == (["hit"], [1, 0, 0, 1, 0])
+    assert read("title,labels\nx,1\ny,1\nz,2\n").categories == ["1", "2"]
+
+
 @pytest.mark.parametrize(
     ("text", "columns", "message"),
     [
         ("title,topic\nx,a\n", [], "the columns are title, topic"),
         ("title,labels\nx,a\ny,\n", [], "--empty-means-none"),
         ("title,labels\nx,a;none\n", [], "row 2 is labelled both"),
+        ("title,labels\nx,1\ny,0\nz,?\n", [], "row 4: column labels holds"),
         ("title,a,b\nx,maybe,\n", ["a", "b"], "row 2: column a holds 'maybe'"),
     ],
 )
@@ -76,7 +96,7 @@ def test_unclear_labels_are_named(read, text, columns, message):
 
 def test_duplicates_and_families_never_straddle_a_split(read):
     lines = [
-        f"US{n}0000,t{n},text {n % 30},{'' if n < 50 else 77},{'ab'[n % 2]}" for n in range(60)
+        f"US{n}0000,t{n},text {n % 30},{'' if n < 50 else 'F7'},{'ab'[n % 2]}" for n in range(60)
     ]
     rows = read("\n".join(["id,title,abstract,family,labels", *lines]))
     assert len(set(rows.groups)) == 21

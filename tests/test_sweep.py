@@ -3,6 +3,7 @@ import subprocess
 
 from support import quick_flags
 
+from cspc_jax.cli.train import parse_overrides
 from cspc_jax.training import launching
 from cspc_jax.training.sweep import Sweep
 
@@ -41,6 +42,13 @@ def test_four_trials_on_two_slots(bert, tmp_path, cspc, monkeypatch):
     )
     code, out, _ = cspc(*command)
     assert (code, out.count("1 of 1"), [name for name, _ in started]) == (0, 4, ["late-seed=0"])
+    source.write_text(source.read_text().replace("Gear", "Cog"))
+    assert (
+        Sweep.load(f"{tmp_path}/grid.py", tmp_path / "runs", parse_overrides(flags))
+        .table("test")
+        .count("0 of 1")
+        == 1
+    )
 
 
 def test_a_grid_with_seeds(tmp_path):

@@ -15,7 +15,7 @@ def baseline_config(name: str, preset: str, **settings: object) -> ConfigDict:
 
 
 def word_config(name: str, preset: str, rate: float, claims: bool = True) -> ConfigDict:
-    words, width, epochs = (128, 96, 8) if preset in ("frozen", "tiny") else (512, 256, 12)
+    words, width, epochs = (128, 96, 6) if preset in ("frozen", "tiny") else (512, 256, 12)
     config = baseline_config(
         name, preset, words=words, claims=claims, word_width=width, hidden=width
     )

@@ -61,7 +61,7 @@ def time_prediction(workload: dict[str, Any]) -> dict[str, float]:
     indices = itertools.chain(*training_feed(inputs).steps[1 : 1 + len(steps)])
     texts = [inputs.train[index].texts for index in indices]
     patents = [Patent("", title, abstract, claims) for title, abstract, *claims in texts]
-    nobody, no_groups = Neighbours([], [], [], np.zeros(0)), MainGroups([], [], [], np.zeros(0))
+    nobody, no_groups = Neighbours(np.zeros(0), [], [], []), MainGroups(np.zeros(0), [], [], [])
     network, blend = Model.initial(inputs).network, Blend(inputs.scheme, nobody)
     maker = inputs.maker.with_encoder(inputs.maker.encoder.bert)  # Without the vector cache.
     classifier = Classifier(

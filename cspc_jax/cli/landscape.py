@@ -80,14 +80,18 @@ def _entries(arguments: argparse.Namespace) -> list["Entry"]:
 
 
 def _labelled(arguments: argparse.Namespace, entries: list["Entry"]) -> "Labelled":
-    from cspc_jax.landscape.corpus import LabelLayout, Labelled
+    from cspc_jax.landscape.corpus import Labelled
+    from cspc_jax.landscape.label_columns import LabelColumns
 
-    return Labelled.of(entries, LabelLayout(arguments.label_column, arguments.empty_means_none))
+    columns = LabelColumns.find(entries, arguments.label_column)
+    return Labelled.of(entries, columns, arguments.empty_means_none)
 
 
 def _resources(arguments: argparse.Namespace, entries: list["Entry"]) -> "Resources":
     from cspc_jax.landscape.features import DEFAULT_ENCODER, Resources
 
+    if arguments.fine_tune and "tmm" not in str(arguments.method):
+        raise CspcError("--fine-tune goes with --method tmm.")
     known = [entry.patent for entry in entries if entry.patent]
     encoder = arguments.encoder or DEFAULT_ENCODER
     return Resources(
@@ -96,13 +100,15 @@ def _resources(arguments: argparse.Namespace, entries: list["Entry"]) -> "Resour
 
 
 def _train(arguments: argparse.Namespace) -> None:
+    from cspc_jax.landscape.label_columns import LabelColumns
     from cspc_jax.landscape.project import Project, check_target
     from cspc_jax.landscape.quality import training_summary
 
     check_target(arguments.out)
     entries = _entries(arguments)
     rows, resources = _labelled(arguments, entries), _resources(arguments, entries)
-    project = Project.train(arguments.method, resources, rows, arguments.label_column)
+    columns = LabelColumns.find(entries, arguments.label_column)
+    project = Project.train(arguments.method, resources, rows, columns)
     project.save(arguments.out.resolve())
     print(f"{training_summary(project)}\n\nProject: {arguments.out}")
 

@@ -112,11 +112,13 @@ def _sweep(arguments: argparse.Namespace) -> int:
 
     overrides = parse_overrides(arguments.overrides)
     sweep = Sweep.load(arguments.config, arguments.workdir, overrides, arguments.seeds)
-    trials, workdir = sweep.trials, sweep.workdir
     if arguments.trial is not None:
-        command = [sys.executable, "-m", "cspc_jax", "train", *trials[arguments.trial].flags()]
+        flags = sweep.trials[arguments.trial].flags()
+        command = [sys.executable, "-m", "cspc_jax", "train", *flags]
         os.execv(sys.executable, command)  # So that Slurm's SIGTERM reaches the trainer.
+    sweep = sweep.sharing_runs()
     sweep.save()
+    trials, workdir = sweep.trials, sweep.workdir
     if arguments.slurm is None:
         run_trials(trials, find_slots(arguments.slots))
     else:

@@ -22,10 +22,9 @@ from cspc_jax.data.examples import Example
 from cspc_jax.data.records import from_record
 from cspc_jax.errors import CspcError
 from cspc_jax.patents.entries import ReadOptions
-from cspc_jax.patents.splits import SourceFile, find_sources, write_shards
+from cspc_jax.patents.splits import SourceFile, find_sources, source_digests, write_shards
 from cspc_jax.patents.symbols import subclasses_of
 from cspc_jax.storage import (
-    file_digest,
     read_manifest,
     refusing_damage,
     replacing_folder,
@@ -115,9 +114,8 @@ def prepare_dataset(
     beam_options: str = "",
 ) -> Dataset:
     """`source` is patent files, or a dataset that was built before."""
-    settings = _settings(spec)
     if os.path.exists(Path(source, MANIFEST).expanduser()):
-        dataset = Dataset.open(Path(source).expanduser())
+        dataset, settings = Dataset.open(Path(source).expanduser()), _settings(spec)
         if differing := [key for key in settings if dataset.recipe[key] != settings[key]]:
             raise CspcError(
                 f"The dataset {source} was built with another {differing[0]} "
@@ -127,8 +125,8 @@ def prepare_dataset(
     sources, passed_over = find_sources(source)
     for path in passed_over:
         _log.warning("Not read, being of another kind: %s", path)
-    recipe = settings | {
-        "sources": [f"{file.split or 'hashed'} {file_digest(file.path)}" for file in sources],
+    recipe = _settings(spec) | {
+        "sources": source_digests(sources),
         "columns": dict(options.columns),
     }
     name = hashlib.sha256(json.dumps([FORMAT_VERSION, recipe]).encode()).hexdigest()[:16]

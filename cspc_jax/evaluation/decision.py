@@ -48,6 +48,7 @@ class DecisionRule:
         rankings = []
         for row in scores:
             best = np.argsort(-row, kind="stable")[:top]
+            best = best[row[best] != 0]  # What no voter or answer named must not be right by luck.
             symbols, values = [labels[column] for column in best], row[best].tolist()
             rankings.append(Ranking(symbols, values, _assigned(symbols, values, self.cut)))
         return rankings
@@ -70,5 +71,4 @@ class DecisionRule:
 
 
 def _assigned(symbols: Sequence[str], scores: Sequence[float], cut: float) -> Sequence[str]:
-    """A vote or an answer can score exactly zero, and then so can the tuned cut."""
-    return symbols[: max(1, sum(score >= cut and score > 0 for score in scores[:MOST_ASSIGNED]))]
+    return symbols[: max(1, sum(score >= cut for score in scores[:MOST_ASSIGNED]))]

@@ -2,8 +2,6 @@
 
 import collections
 import dataclasses
-import json
-from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float
@@ -11,6 +9,7 @@ from scipy.special import softmax
 
 from cspc_jax.inference.neighbours import Neighbours, unit_rows
 from cspc_jax.inference.predictions import Group
+from cspc_jax.inference.vector_table import VectorTable
 from cspc_jax.patents.symbols import main_group_of
 
 _SHOWN = 3
@@ -19,11 +18,11 @@ _TITLES_WORTH = 5  # In training patents: a subclass with more of them trusts th
 
 
 @dataclasses.dataclass(frozen=True)
-class MainGroups:
+class MainGroups(VectorTable):
+    file_stem = "groups"
     symbols: list[str]
     titles: list[str]
     in_ipc_list: list[bool]
-    vectors: Float[np.ndarray, "G D"]  # Of the groups' texts, in the space of the patents'.
 
     def likeliest(
         self, subclass: str, vector: Float[np.ndarray, " D"], neighbours: Neighbours
@@ -50,16 +49,6 @@ class MainGroups:
             )
             for symbol in sorted(scores, key=lambda symbol: -scores[symbol])[:_SHOWN]
         )
-
-    def save(self, folder: Path) -> None:
-        names = {"symbols": self.symbols, "titles": self.titles, "in_ipc_list": self.in_ipc_list}
-        (folder / "groups.json").write_text(json.dumps(names))
-        np.save(folder / "groups.npy", self.vectors)
-
-    @classmethod
-    def load(cls, folder: Path) -> "MainGroups":
-        names = json.loads((folder / "groups.json").read_bytes())
-        return cls(**names, vectors=np.load(folder / "groups.npy"))
 
 
 def _shares(vectors: Float[np.ndarray, "N D"], query: Float[np.ndarray, " D"]) -> list[float]:

@@ -2,12 +2,11 @@
 
 import dataclasses
 import functools
-import json
-from pathlib import Path
 
 import numpy as np
 from jaxtyping import Float, Int
 
+from cspc_jax.inference.vector_table import VectorTable
 from cspc_jax.patents.symbols import subclasses_of
 
 _QUERIES_AT_ONCE = 128  # Memory stays linear in the number of training patents.
@@ -35,11 +34,11 @@ def nearest_rows(
 
 
 @dataclasses.dataclass(frozen=True)
-class Neighbours:
+class Neighbours(VectorTable):
+    file_stem = "neighbours"
     ids: list[str]
     titles: list[str]
     codes: list[list[str]]
-    vectors: Float[np.ndarray, "N D"]  # Of length 1, in float16.
 
     @functools.cached_property
     def _rows(self) -> Float[np.ndarray, "N D"]:
@@ -58,13 +57,3 @@ class Neighbours:
         self, queries: Float[np.ndarray, "B D"], count: int
     ) -> tuple[Int[np.ndarray, "B count"], Float[np.ndarray, "B count"]]:
         return nearest_rows(self._rows, queries, count)
-
-    def save(self, folder: Path) -> None:
-        patents = {"ids": self.ids, "titles": self.titles, "codes": self.codes}
-        (folder / "neighbours.json").write_text(json.dumps(patents))
-        np.save(folder / "neighbours.npy", self.vectors)
-
-    @classmethod
-    def load(cls, folder: Path) -> "Neighbours":
-        patents = json.loads((folder / "neighbours.json").read_bytes())
-        return cls(**patents, vectors=np.load(folder / "neighbours.npy"))

@@ -12,6 +12,7 @@ import safetensors.numpy
 from cspc_jax.errors import CspcError
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import Resources
+from cspc_jax.landscape.label_columns import LabelColumns
 from cspc_jax.landscape.methods import make_method
 from cspc_jax.landscape.methods.base import Fitted, Method, Scores
 from cspc_jax.landscape.metrics import Assignments
@@ -29,12 +30,12 @@ class Project:
     method_name: str
     method: Method
     rows: Labelled
-    label_columns: Sequence[str]
+    columns: LabelColumns
     fitted: Fitted
 
     @classmethod
     def train(
-        cls, name: str, resources: Resources, rows: Labelled, columns: Sequence[str]
+        cls, name: str, resources: Resources, rows: Labelled, columns: LabelColumns
     ) -> "Project":
         method = make_method(name, resources)
         return cls(name, method, rows, columns, fit(method, rows))
@@ -69,7 +70,7 @@ class Project:
                 "method": self.method_name,
                 "categories": rows.categories,
                 "rows": len(rows),
-                "label_columns": list(self.label_columns),
+                "label_columns": list(self.columns.names),
                 "max_tokens": resources.max_tokens,
                 "fine_tune": resources.fine_tune,
             }
@@ -101,7 +102,9 @@ class Project:
             state = safetensors.numpy.load_file(folder / "state.safetensors")
             fitted = Fitted(rows.take(np.flatnonzero(trained_on)), state)
             method = make_method(manifest["method"], resources)
-            return cls(manifest["method"], method, rows, manifest["label_columns"], fitted)
+            return cls(
+                manifest["method"], method, rows, LabelColumns(manifest["label_columns"]), fitted
+            )
 
 
 def check_target(folder: Path) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Int
 from sklearn.model_selection import GroupKFold, KFold
+from tqdm import tqdm
 
 from cspc_jax.errors import CspcError
 from cspc_jax.landscape.corpus import Labelled
@@ -89,7 +90,8 @@ def evaluate(
     """Figures of the pooled predictions or the runs' mean, and each one's spread over the runs."""
     if len(runs) < 2:
         raise CspcError("There are too few distinct patents to estimate anything. Label more.")
-    said = [assignments(method, rows, run, size)[1] for run in runs]
+    progress = tqdm(runs, "Cross-validating", leave=False, delay=10)
+    said = [assignments(method, rows, run, size)[1] for run in progress]
     truths = [rows.truth[run.test] for run in runs]
     each = list(map(figures_of, said, truths))
     figures = {name: statistics.mean(run[name] for run in each) for name in each[0]}

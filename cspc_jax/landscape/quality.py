@@ -22,6 +22,8 @@ class Estimate(NamedTuple):
 
 
 def out_of_fold(project: Project) -> Estimate | None:
+    if project.method.resources.fine_tune:  # Five more fine-tunings are for `evaluate` to make.
+        return None
     rows, runs = project.rows, list(grouped_runs(project.rows))
     estimate = Estimate(np.zeros(rows.truth.shape), np.zeros_like(rows.truth))
     for run in runs:
@@ -57,7 +59,7 @@ def training_summary(project: Project) -> str:
     heading = (
         f"Learned {len(project.rows.categories)} categories from {len(project.rows)} labelled rows."
     )
-    estimate = None if project.method.resources.fine_tune else out_of_fold(project)
+    estimate = out_of_fold(project)
     if estimate is None:
         return heading
     figures = figures_of(estimate.said, project.rows.truth)

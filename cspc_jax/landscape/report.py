@@ -12,8 +12,9 @@ from sklearn.manifold import TSNE
 
 from cspc_jax.evaluation.pages import write_page
 from cspc_jax.landscape import quality
-from cspc_jax.landscape.corpus import NONE, Labelled, row_key
+from cspc_jax.landscape.corpus import Labelled, row_key
 from cspc_jax.landscape.features import code_levels
+from cspc_jax.landscape.label_columns import NONE
 from cspc_jax.landscape.metrics import Assignments, figures_of
 from cspc_jax.landscape.project import Project
 from cspc_jax.landscape.statistics import telling

@@ -11,12 +11,13 @@ import numpy as np
 import xlsxwriter
 
 from cspc_jax.errors import CspcError
-from cspc_jax.landscape.corpus import NONE
+from cspc_jax.landscape.label_columns import NONE
 from cspc_jax.patents.cells import inert
 from cspc_jax.patents.entries import Entry
 from cspc_jax.patents.fields import cell_text
 
 _LONGEST_CELL = 32_767  # Excel's limit.
+_SCORE = "score: "
 
 
 def check_sheet_name(path: Path) -> None:
@@ -28,9 +29,7 @@ def result_cells(
     categories: Sequence[str], scores: np.ndarray, assigned: np.ndarray
 ) -> dict[str, Any]:
     names = [categories[column] for column in np.argsort(-scores) if assigned[column]]
-    each = {
-        f"score: {name}": round(float(x), 3) for name, x in zip(categories, scores, strict=True)
-    }
+    each = {_SCORE + name: round(float(x), 3) for name, x in zip(categories, scores, strict=True)}
     return {"predicted": "; ".join(names) or NONE} | each
 
 
@@ -55,7 +54,7 @@ def _own_cells(entry: Entry) -> dict[tuple[str, int], Any]:
         if isinstance(cell, list):  # Claims and codes from XML or JSON.
             cell = "\n".join(cell_text(x.get("text") if isinstance(x, dict) else x) for x in cell)
         cells[name, seen[name]] = cell
-    return cells
+    return {column: cell for column, cell in cells.items() if not column[0].startswith(_SCORE)}
 
 
 def _write_csv(path: Path, table: Sequence[Sequence[Any]]) -> None:

@@ -3,6 +3,7 @@
 import collections
 import concurrent.futures
 import contextlib
+import functools
 import glob
 import gzip
 import itertools
@@ -22,6 +23,7 @@ from cspc_jax.patents.limits import MIB
 from cspc_jax.patents.reading import list_files, read_entries
 from cspc_jax.patents.record import Patent, identity_of
 from cspc_jax.patents.tally import Tally
+from cspc_jax.storage import file_digest
 
 SPLITS = ("train", "validation", "test")
 _SHARD_SIZE = 512
@@ -61,6 +63,15 @@ def find_sources(source: str) -> tuple[list[SourceFile], list[Path]]:
     return [
         SourceFile(file, split if named else None) for file, split in found.items()
     ], passed_over
+
+
+def source_digests(sources: Sequence[SourceFile]) -> list[str]:
+    return [f"{s.split or 'hashed'} {_digest(s.path, s.path.stat().st_mtime_ns)}" for s in sources]
+
+
+@functools.cache
+def _digest(path: Path, changed: int) -> str:
+    return file_digest(path)
 
 
 def write_shards(

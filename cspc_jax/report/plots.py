@@ -140,7 +140,7 @@ def training_curves(runs: Mapping[str, Run]) -> Figure:
 def confusions(run: Run) -> Figure:
     pairs = zip(run.rankings, run.truths, strict=True)
     wrong = collections.Counter(
-        f"{truth[0]} → {r.symbols[0]}" for r, truth in pairs if r.symbols[0] not in truth
+        f"{truth[0]} → {best}" for r, truth in pairs for best in r.symbols[:1] if best not in truth
     )
     commonest = dict(wrong.most_common(_CONFUSIONS))
     figure = _figure(4)

@@ -10,16 +10,16 @@ import orbax.checkpoint as ocp
 
 from cspc_jax.errors import CspcError, first_line
 from cspc_jax.storage import read_manifest, refusing_damage, write_json
+from cspc_jax.training.results import MANIFEST, RESULTS
 from cspc_jax.training.trainer import Trainer, replicate, to_host
 
 FORMAT_VERSION = 1
-MANIFEST = "run.json"
 
 
 def claim_workdir(workdir: Path, identity: Mapping[str, Any], config: Mapping[str, Any]) -> None:
     """Refuse to resume what another model or dataset began. Record this run's otherwise."""
     has_checkpoint = any(path.name.isdigit() for path in workdir.glob("checkpoints/*"))
-    if has_checkpoint or (workdir / "model").exists():
+    if has_checkpoint or (workdir / "model").exists() or (workdir / RESULTS).exists():
         before = read_manifest(workdir / MANIFEST, "run", FORMAT_VERSION)["identity"]
         changes = [
             f"{key} was {before[key]!r:.80} and is now {value!r:.80}"

@@ -114,20 +114,20 @@ def _main_groups(inputs: Inputs, evidence: Evidence | None) -> MainGroups:
         texts_of[example.id].append(index)
     groups = [group for group in inputs.groups if group.symbol in texts_of]
     if not (evidence and groups):
-        return MainGroups([], [], [], np.zeros((0, 0), np.float16))
+        return MainGroups(np.zeros((0, 0), np.float16), [], [], [])
     vectors = np.stack([evidence.vectors[texts_of[group.symbol]].mean(0) for group in groups])
     return MainGroups(
+        unit_rows(vectors).astype(np.float16),
         [group.symbol for group in groups],
         [group.title for group in groups],
         [group.symbol in inputs.ipc_symbols for group in groups],
-        unit_rows(vectors).astype(np.float16),
     )
 
 
 def _neighbours(train: Split, evidence: Evidence) -> Neighbours:
     ids, titles, codes = zip(*((e.id, e.texts[0], list(e.ipc)) for e in train), strict=True)
     vectors = unit_rows(evidence.vectors).astype(np.float16)
-    return Neighbours(list(ids), list(titles), list(codes), vectors)
+    return Neighbours(vectors, list(ids), list(titles), list(codes))
 
 
 def _without_paths(config: ConfigDict) -> dict[str, Any]:

@@ -45,10 +45,11 @@ def example_spec(config: ConfigDict) -> ExampleSpec:
 
 
 def source_of(config: ConfigDict) -> str:
-    """Checked at once: a wrong path should not wait for titles or the encoder's download."""
-    source = config.data.source or str(SAMPLE / "patents")
-    find_sources(source)
-    return source
+    return config.data.source or str(SAMPLE / "patents")
+
+
+def read_options(config: ConfigDict) -> ReadOptions:
+    return ReadOptions(parse_columns(filter(None, config.data.columns.split(","))))
 
 
 def dataset_of(config: ConfigDict) -> Dataset:
@@ -57,7 +58,7 @@ def dataset_of(config: ConfigDict) -> Dataset:
         source_of(config),
         example_spec(config),
         Path(data.dir).expanduser() if data.dir else cache_home() / "datasets",
-        ReadOptions(parse_columns(filter(None, data.columns.split(",")))),
+        read_options(config),
         data.workers,
         data.beam,
     )
@@ -77,7 +78,7 @@ class Inputs:
 
     @classmethod
     def of(cls, config: ConfigDict) -> "Inputs":
-        source_of(config)
+        find_sources(source_of(config))  # A wrong path should not wait for the titles.
         titles, group_titles = title_lists(config)
         dataset = dataset_of(config)
         train = dataset.splits["train"]

@@ -13,15 +13,14 @@ from cspc_jax.training.inputs import Inputs
 
 def training_feed(inputs: Inputs, gather: Gather | None = None) -> Feed:
     """Examples are numbered with the patents first and the scheme's texts after them."""
-    settings, loss, columns = inputs.config.train, inputs.config.loss, inputs.scheme.columns
+    settings, loss = inputs.config.train, inputs.config.loss
     train, scheme = inputs.train, inputs.scheme_texts
 
     def example_at(index: int) -> Example:
         return train[index] if index < len(train) else scheme[index - len(train)]
 
     def supervision(example: Example, index: int) -> tuple[Float[np.ndarray, " C"], float]:
-        targets = np.zeros(len(columns), np.float32)
-        targets[[columns[s] for s in subclasses_of(example.ipc) if s in columns]] = 1
+        targets = inputs.scheme.indicators([subclasses_of(example.ipc)]).toarray()[0]
         if index < len(train):
             return targets, 1 / settings.batch_size
         return targets, loss.scheme_weight / settings.scheme_texts

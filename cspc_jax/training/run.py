@@ -16,7 +16,7 @@ from cspc_jax.storage import exclusive
 from cspc_jax.training.checkpoints import claim_workdir
 from cspc_jax.training.export import train_model
 from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.results import finished_figures, write_results
+from cspc_jax.training.results import SOURCES, finished_figures, write_results
 from cspc_jax.training.settings import flatten
 from cspc_jax.training.verdict import Scores, Verdict
 
@@ -80,7 +80,7 @@ def _run(config: ConfigDict, workdir: Path, baseline: Baseline | None) -> dict[s
 def _identity(inputs: Inputs) -> dict[str, Any]:
     recipe = inputs.dataset.recipe
     return {k: v for k, v in flatten(inputs.config).items() if not _FREE_KEYS.fullmatch(k)} | {
-        "the content of data.source": recipe["sources"],
+        SOURCES: recipe["sources"],
         "the encoder in encoder.name": recipe["encoder"],
         "the encoder that selects claims": recipe["selector"],
         "the scheme in data.titles": inputs.scheme.version,

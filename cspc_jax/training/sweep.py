@@ -34,7 +34,6 @@ class Trial(NamedTuple):
         return [f"--config={self.config}", f"--workdir={self.workdir}", *keys]
 
     def or_its_twin(self) -> "Trial":
-        """Sweeps that share a workdir share the runs that they have in common."""
         config = load_config(self.config, self.overrides)  # A mistyped key stops all, at once.
         others = sorted(path.parent for path in self.workdir.parent.glob(f"*/{RESULTS}"))
         done = (f for f in (self.workdir, *others) if finished_figures(f, config) is not None)
@@ -67,7 +66,11 @@ class Sweep:
         if len({trial.workdir for trial in trials}) < len(trials):
             raise CspcError(f"{config}: two trials would share a folder. Give them distinct names.")
         for_reports = {key: definition[key] for key in _FOR_REPORTS if key in definition}
-        return cls(file.stem, workdir, [trial.or_its_twin() for trial in trials], for_reports)
+        return cls(file.stem, workdir, trials, for_reports)
+
+    def sharing_runs(self) -> "Sweep":
+        """Sweeps in one workdir share the finished runs that they have in common."""
+        return dataclasses.replace(self, trials=[trial.or_its_twin() for trial in self.trials])
 
     def rows(self) -> dict[str, list[Trial]]:
         """The trials that differ by their seed alone."""

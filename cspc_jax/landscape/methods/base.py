@@ -16,7 +16,7 @@ from cspc_jax.patents.record import Patent
 State = dict[str, Shaped[np.ndarray, "..."]]
 Scores = Float[np.ndarray, "N C"]
 
-_NEARLY_ALL = 0.95
+_NEARLY_ALL = 0.99
 
 
 class Fitted(NamedTuple):
