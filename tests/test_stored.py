@@ -9,6 +9,7 @@ from support import train
 
 from cspc_jax import Classifier, Patent
 from cspc_jax.data.dataset import Dataset
+from cspc_jax.landscape.project import Project
 from cspc_jax.training.settings import flatten, load_config
 
 STORED = Path(__file__).parent / "stored" / "v1"
@@ -39,3 +40,12 @@ def test_checkpoint(tmp_path, monkeypatch, capsys):
     train(load_config("cspc", keys), Path("cspc"))
     assert "0/2" not in capsys.readouterr().err
     assert_predicts_as_it_did("cspc/model", "cspc")
+
+
+@pytest.mark.parametrize("name", ["default", "tmm"])
+def test_landscape_project(name):
+    project = Project.load(STORED / "landscape" / name)
+    expected = json.loads((STORED / "landscape/expected.json").read_text())[name]
+    scores = project.predict([Patent("x", "Disc brake", claims="1. A lever.", ipc="B62L 3/02")])[0]
+    assert (len(project.rows), project.rows.categories) == (36, ["brakes", "drive", "locks"])
+    assert scores[0].tolist() == pytest.approx(expected, abs=1e-4)

@@ -49,11 +49,12 @@ class Resources:
 
     def embed(self, texts: Sequence[str]) -> Float[np.ndarray, "N D"]:
         new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        encoder = self.encoder  # Opened before the bar starts.
         starts = range(0, len(new), _TEXTS_AT_ONCE)
         for start in tqdm(starts, "Embedding", leave=False, delay=3, mininterval=1):
             some = new[start : start + _TEXTS_AT_ONCE]
-            self._vectors.update(zip(some, self.encoder.embed(some), strict=True))
-        return np.array([self._vectors[text] for text in texts]).reshape(-1, self.encoder.width)
+            self._vectors.update(zip(some, encoder.embed(some), strict=True))
+        return np.array([self._vectors[text] for text in texts]).reshape(-1, encoder.width)
 
     def gists(self, patents: Sequence[Patent]) -> Float[np.ndarray, "N D"]:
         """Unit vectors of title and abstract, or of whatever text there is."""

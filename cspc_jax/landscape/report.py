@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from sklearn.manifold import TSNE
 
 from cspc_jax.evaluation.pages import write_page
@@ -23,6 +23,7 @@ from cspc_jax.patents.fields import cell_text
 from cspc_jax.patents.record import summary_of
 
 _MOST_POINTS, _MOST_APPLICANTS, _MOST_DOUBTFUL = 2000, 15, 25
+_STOP_WORDS = list(ENGLISH_STOP_WORDS - set("top bottom front back side thin thick fire".split()))
 _YEAR = re.compile(r"^(?:18|19|20)\d\d(?=\d{4}$|\D|$)|(?<!\d)(?:18|19|20)\d\d(?!\d)")
 
 
@@ -52,7 +53,7 @@ def _landscape(project: Project, entries: Sequence[Entry]) -> dict[str, Any]:
             applicants[applicant].update(each)
     sorted_rows = Labelled(patents, assigned, categories, [])
     words = CountVectorizer(
-        stop_words="english", ngram_range=(1, 2), token_pattern=r"[^\W\d_]{3,}"
+        stop_words=_STOP_WORDS, ngram_range=(1, 2), token_pattern=r"[^\W\d_]{3,}"
     ).build_analyzer()
     counts = collections.Counter(name for each in names for name in each)
     return {

@@ -13,6 +13,7 @@ from cspc_jax.patents.record import Patent
 
 _SHOWN = 8
 _FEWEST_TOGETHER = 3
+_LEAST_PMI = 0.2
 
 
 def corpus_statistics(rows: Labelled) -> dict[str, Any]:
@@ -55,5 +56,5 @@ def telling(
             if count >= _FEWEST_TOGETHER
         }
         best = sorted(pmi, key=lambda term: -pmi[term] * inside[term])[:_SHOWN]
-        found[name] = {term: round(pmi[term], 2) for term in best if pmi[term] > 0}
+        found[name] = {term: round(pmi[term], 2) for term in best if pmi[term] > _LEAST_PMI}
     return found
