@@ -10,5 +10,5 @@ from ml_collections import ConfigDict
 def get_config(preset: str = "") -> ConfigDict:
     config = flat_config("bert", preset)
     if preset == "frozen":
-        config.train.head_learning_rate = 1e-2
+        config.train.head_learning_rate = 3e-3
     return config

@@ -7,7 +7,7 @@ from ml_collections import ConfigDict
 
 
 def get_config(preset: str = "") -> ConfigDict:
-    return word_config("deep_patent", preset, rate=1e-2, claims=False)
+    return word_config("deep_patent", preset, rate=3e-3, claims=False)
 
 
 def get_baseline() -> Any:

@@ -7,7 +7,7 @@ from ml_collections import ConfigDict
 
 
 def get_config(preset: str = "") -> ConfigDict:
-    return word_config("harnn", preset, rate=1e-2)
+    return word_config("harnn", preset, rate=3e-3)
 
 
 def get_baseline() -> Any:

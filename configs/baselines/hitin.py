@@ -9,7 +9,7 @@ from ml_collections import ConfigDict
 def get_config(preset: str = "") -> ConfigDict:
     config = flat_config("hitin", preset, hidden=128)
     if preset == "frozen":
-        config.train.update(learning_rate=1e-3, head_learning_rate=1e-2)
+        config.train.update(learning_rate=1e-3, head_learning_rate=3e-3)
     return config
 
 

@@ -2,15 +2,19 @@
 
 from typing import Any
 
-_RATES = [{"train.learning_rate": x, "train.head_learning_rate": x} for x in (3e-3, 1e-2)]
+
+def _rates(*rates: float) -> list[dict[str, Any]]:
+    return [{"train.learning_rate": x, "train.head_learning_rate": x} for x in rates]
+
+
 _SETTINGS: dict[str, list[dict[str, Any]]] = {
     "tfidf_lr": [{"baseline.c": c, "baseline.balanced": b} for c, b in ((10, 1), (100, 0))],
     "patent_sberta": [{"baseline.voters": count} for count in (5, 10, 20)],
-    "bert": [{"train.head_learning_rate": x} for x in (3e-3, 1e-2)],
+    "bert": [{"train.head_learning_rate": x} for x in (1e-3, 3e-3, 1e-2)],
     "hitin": [{"train.learning_rate": x} for x in (1e-3, 3e-3)],
-    "deep_patent": _RATES,
-    "bilstm": _RATES,
-    "harnn": _RATES,
+    "deep_patent": _rates(3e-3, 1e-2),
+    "bilstm": _rates(3e-3, 1e-2),
+    "harnn": _rates(3e-3, 1e-3),
 }
 
 

@@ -17,7 +17,8 @@ def bootstrap(
     """The same draws for all systems on a split, so that their differences are paired.
 
     Patents are weighted at random (the Bayesian bootstrap), not drawn again: drawing would drop
-    rare labels from the macro averages, and so raise them.
+    rare labels from the macro averages, and so raise them. A label weighs as its patents do, since
+    which rare labels a split holds is chance too.
     """
     weights = np.random.default_rng(0).standard_exponential((DRAWS, len(truths)), np.float32)
     columns = {label: i for i, label in enumerate(sorted(set().union(*truths)))}
@@ -29,7 +30,8 @@ def bootstrap(
 
     def macro_f1(said: Sequence[Collection[str]]) -> Float[np.ndarray, " draws"]:
         x, y = marks(said), marks(truths)
-        return (200 * (weights @ x.multiply(y)) / (weights @ (x + y))).mean(1)
+        each = 200 * (weights @ x.multiply(y)) / (weights @ (x + y))
+        return np.average(each, axis=1, weights=(weights @ y) / y.sum(0))
 
     return {
         "p_at_1": 100 * (weights @ best_labels(rankings, truths)[1]) / weights.sum(1),

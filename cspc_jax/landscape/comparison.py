@@ -41,7 +41,7 @@ def compare_methods(
 
 
 def comparison_table(results: dict[str, dict[str, Any]]) -> str:
-    lines = {}
+    lines: dict[str, Any] = {}
     for name, figures in results.items():
         lines |= {f"{name}, {n} labels": each for n, each in figures.get("curve", {}).items()}
         lines[name] = figures

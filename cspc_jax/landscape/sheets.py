@@ -40,7 +40,10 @@ def write_sheet(path: Path, entries: Sequence[Entry], added: Sequence[Mapping[st
         for e, a in zip(entries, added, strict=True)
     ]
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    table = [[name for name, _ in columns], *([row.get(c) for c in columns] for row in rows)]
+    table: list[list[Any]] = [
+        [name for name, _ in columns],
+        *([row.get(c) for c in columns] for row in rows),
+    ]
     (_write_csv if path.suffix.lower() == ".csv" else _write_xlsx)(path, table)
 
 

@@ -40,7 +40,8 @@ class Corpus:
         split_of = {number: name for name, numbers in run.ids.items() for number in numbers}
         totals = {name: np.zeros(len(_PUBLISHED)) for name in SPLITS}
         labels: collections.Counter[str] = collections.Counter()
-        seen, cases = set(), []
+        seen: set[bytes] = set()
+        cases: list[Patent] = []
         files = [source.path for source in find_sources(source_of(config))[0]]
         for patent in read_patents(files, columns=read_options(config).columns):
             if patent.ipc and (identity := identity_of(patent)) not in seen:

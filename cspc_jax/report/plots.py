@@ -76,7 +76,7 @@ def label_map(path: Path) -> Figure:
         colours = list(map(_section_colour, labels))
         for panel, when in zip(figure.subplots(1, 2), ("before", "after"), strict=True):
             vectors = unit_rows(stored[when].astype(np.float32))
-            tsne = TSNE(perplexity=min(30, len(labels) / 4), random_state=0)
+            tsne = TSNE(perplexity=min(30, len(labels) / 4), max_iter=500, random_state=0)
             panel.scatter(*tsne.fit_transform(vectors).T, c=colours, s=14)
             cosines = vectors @ vectors.T
             np.fill_diagonal(cosines, -1)
