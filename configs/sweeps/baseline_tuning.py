@@ -11,7 +11,10 @@ _SETTINGS: dict[str, list[dict[str, Any]]] = {
     "tfidf_lr": [{"baseline.c": c, "baseline.balanced": b} for c, b in ((10, 1), (100, 0))],
     "patent_sberta": [{"baseline.voters": count} for count in (5, 10, 20)],
     "bert": [{"train.head_learning_rate": x} for x in (1e-3, 3e-3, 1e-2)],
-    "hitin": [{"train.learning_rate": x} for x in (1e-3, 3e-3)],
+    "hitin": [
+        {"train.learning_rate": rest, "train.head_learning_rate": head}
+        for rest, head in ((1e-3, 3e-3), (1e-3, 1e-2), (3e-3, 1e-2))
+    ],
     "deep_patent": _rates(3e-3, 1e-2),
     "bilstm": _rates(3e-3, 1e-2),
     "harnn": _rates(3e-3, 1e-3),
