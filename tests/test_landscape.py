@@ -194,3 +194,15 @@ def train_tmm(released, folder, flags):
         command = ["landscape", "train", released / "set.csv", "--out", folder, *flags]
         assert main(list(map(str, command))) == 0
     return Project.load(folder)
+
+
+def test_training_again_reuses_the_projects_encoder_and_vectors(bert, cspc, tmp_path, monkeypatch):
+    command = ["landscape", "train", BICYCLES, "--out", tmp_path / "p", "--max-tokens", 48]
+    with monkeypatch.context() as patch:
+        patch.setattr("cspc_jax.data.hub.local_or_hub", lambda *_: bert)
+        first = cspc(*command)[1]
+    with monkeypatch.context() as patch:
+        patch.delattr("cspc_jax.data.hub.EncoderSpec")
+        assert cspc(*command)[:2] == (0, first)
+    project = Project.load(tmp_path / "p")
+    np.testing.assert_equal(project.predict(project.rows.patents)[1], project.rows.truth)

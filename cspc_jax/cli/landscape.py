@@ -101,14 +101,14 @@ def _resources(arguments: argparse.Namespace, entries: list["Entry"]) -> "Resour
 
 def _train(arguments: argparse.Namespace) -> None:
     from cspc_jax.landscape.label_columns import LabelColumns
-    from cspc_jax.landscape.project import Project, check_target
+    from cspc_jax.landscape.project import Project, check_target, reusing
     from cspc_jax.landscape.quality import training_summary
 
     check_target(arguments.out)
     entries = _entries(arguments)
     rows, resources = _labelled(arguments, entries), _resources(arguments, entries)
     columns = LabelColumns.find(entries, arguments.label_column)
-    project = Project.train(arguments.method, resources, rows, columns)
+    project = Project.train(arguments.method, reusing(resources, arguments.out), rows, columns)
     project.save(arguments.out.resolve())
     print(f"{training_summary(project)}\n\nProject: {arguments.out}")
 

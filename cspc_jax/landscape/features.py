@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import hashlib
 import itertools
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,23 +39,26 @@ class Resources:
     fine_tune: bool = False
     known: Sequence[Patent] = ()  # Whose codes make the code graph; labels are not needed.
 
-    def __post_init__(self) -> None:
-        self._vectors: dict[str, Float[np.ndarray, " D"]] = {}
+    vectors: dict[str, Float[np.ndarray, " D"]] = dataclasses.field(
+        default_factory=dict
+    )  # By hash.
+    stored_in: Path | None = None  # A project that holds this encoder.
 
     @functools.cached_property
     def encoder(self) -> "TextEncoder":
         from cspc_jax.data.hub import EncoderSpec  # The word models need no JAX.
 
-        return EncoderSpec(self.encoder_name, self.max_tokens).open()
+        return EncoderSpec(str(self.stored_in or self.encoder_name), self.max_tokens).open()
 
     def embed(self, texts: Sequence[str]) -> Float[np.ndarray, "N D"]:
-        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
-        encoder = self.encoder  # Opened before the bar starts.
-        starts = range(0, len(new), _TEXTS_AT_ONCE)
-        for start in tqdm(starts, "Embedding", leave=False, delay=3, mininterval=1):
-            some = new[start : start + _TEXTS_AT_ONCE]
-            self._vectors.update(zip(some, encoder.embed(some), strict=True))
-        return np.array([self._vectors[text] for text in texts]).reshape(-1, encoder.width)
+        keys = [hashlib.blake2b(text.encode(), digest_size=12).hexdigest() for text in texts]
+        if new := {k: text for k, text in zip(keys, texts, strict=True) if k not in self.vectors}:
+            encoder, waiting = self.encoder, list(new)
+            starts = range(0, len(new), _TEXTS_AT_ONCE)
+            for start in tqdm(starts, "Embedding", leave=False, delay=3, mininterval=1):
+                some = waiting[start : start + _TEXTS_AT_ONCE]
+                self.vectors.update(zip(some, encoder.embed([new[k] for k in some]), strict=True))
+        return np.array([self.vectors[key] for key in keys])
 
     def gists(self, patents: Sequence[Patent]) -> Float[np.ndarray, "N D"]:
         """Unit vectors of title and abstract, or of whatever text there is."""
@@ -119,15 +123,25 @@ def claim_trees(patent: Patent) -> dict[str, float]:
     return dict(sorted(sizes.items(), key=lambda item: -item[1])[:_MOST_TREES])
 
 
+class Tfidf:
+    """Fitted on `train` alone. Where that has no terms at all, the features are zero."""
+
+    def __init__(self, train: Sequence[Any], **options: Any):
+        self._train, self._terms = train, TfidfVectorizer(sublinear_tf=True, **options)
+        self._empty = not any(map(self._terms.build_analyzer(), train))
+        self.known = csr_array((len(train), 1) if self._empty else self._terms.fit_transform(train))
+
+    def __call__(self, other: Sequence[Any]) -> csr_array:
+        if other is self._train:
+            return self.known
+        return csr_array((len(other), 1) if self._empty else self._terms.transform(other))
+
+
 def tfidf(
     train: Sequence[Any], other: Sequence[Any], **options: Any
 ) -> tuple[csr_array, csr_array]:
-    """Fitted on `train` alone. Where that has no terms at all, the features are zero."""
-    vectorizer = TfidfVectorizer(sublinear_tf=True, **options)
-    if not any(map(vectorizer.build_analyzer(), train)):
-        return csr_array((len(train), 1)), csr_array((len(other), 1))
-    fitted = csr_array(vectorizer.fit_transform(train))
-    return fitted, fitted if other is train else csr_array(vectorizer.transform(other))
+    features = Tfidf(train, **options)
+    return features.known, features(other)
 
 
 def words_and_characters(train: Sequence[str], other: Sequence[str]) -> tuple[csr_array, csr_array]:

@@ -22,6 +22,7 @@ from cspc_jax.storage import last_good, read_manifest, refusing_damage, replacin
 
 FORMAT_VERSION = 1
 MANIFEST = "landscape.json"
+_VECTORS = "vectors.safetensors"
 _KIND = "landscape project"
 
 
@@ -50,7 +51,12 @@ class Project:
         resources, rows = self.method.resources, self.rows
         trained_on = set(map(id, self.fitted.train.patents))
         with replacing_folder(folder) as scratch:
-            resources.encoder.save(scratch / "encoder")
+            if resources.stored_in:
+                shutil.copytree(resources.stored_in / "encoder", scratch / "encoder")
+            else:
+                resources.encoder.save(scratch / "encoder")
+            vectors = {key: np.ascontiguousarray(x) for key, x in resources.vectors.items()}
+            (scratch / _VECTORS).write_bytes(safetensors.numpy.save(vectors))
             if self.method.reads_code_titles:
                 copy = shutil.copytree if resources.titles_path.is_dir() else shutil.copyfile
                 copy(resources.titles_path, scratch / "code_titles")
@@ -71,6 +77,7 @@ class Project:
                 "categories": rows.categories,
                 "rows": len(rows),
                 "label_columns": list(self.columns.names),
+                "hub_encoder": _hub_name(resources),
                 "max_tokens": resources.max_tokens,
                 "fine_tune": resources.fine_tune,
             }
@@ -107,9 +114,35 @@ class Project:
             )
 
 
+def _hub_name(resources: Resources) -> str:
+    """Empty for a folder, whose content may change under the same name."""
+    return "" if Path(resources.encoder_name).expanduser().exists() else resources.encoder_name
+
+
+def reusing(resources: Resources, folder: Path) -> Resources:
+    """With an earlier project's encoder and vectors, so that new labels need not wait for JAX."""
+    if not (folder / _VECTORS).exists():
+        return resources
+    manifest = read_manifest(folder / MANIFEST, _KIND, FORMAT_VERSION)
+    wanted = _hub_name(resources), resources.max_tokens
+    if not wanted[0] or wanted != (manifest["hub_encoder"], manifest["max_tokens"]):
+        return resources
+    with refusing_damage(folder, _KIND):
+        vectors = safetensors.numpy.load_file(folder / _VECTORS)
+    return dataclasses.replace(resources, vectors=vectors, stored_in=folder)
+
+
 def check_target(folder: Path) -> None:
     """Saving replaces the folder, so it must hold nothing but an earlier project."""
-    ours = {MANIFEST, "encoder", "code_titles", "state.safetensors", "labelled.jsonl", ".DS_Store"}
+    ours = {
+        MANIFEST,
+        "encoder",
+        "code_titles",
+        _VECTORS,
+        "state.safetensors",
+        "labelled.jsonl",
+        ".DS_Store",
+    }
     inside = {path.name for path in folder.iterdir()} if folder.exists() else set()
     if foreign := inside - ours if MANIFEST in inside else inside:
         raise CspcError(

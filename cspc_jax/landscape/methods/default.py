@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
 from cspc_jax.landscape.corpus import Labelled
-from cspc_jax.landscape.features import Resources, claim_trees, code_levels, tfidf, whole_text
+from cspc_jax.landscape.features import Resources, Tfidf, claim_trees, code_levels, whole_text
 from cspc_jax.landscape.methods.base import Fitted, Method, Scores, State, fit_svms, like_the_labels
 from cspc_jax.landscape.metrics import Assignments
 from cspc_jax.patents.record import Patent
@@ -34,6 +34,8 @@ class Default(Method):
         super().__init__(resources)
         views = ((_stems, 1), (code_levels, 1), (lambda patent: _pieces(patent.title), 0.5))
         self._views = [(functools.cache(terms), weight) for terms, weight in views]
+        self._fitted_to: Sequence[Patent] = ()
+        self._features: list[tuple[Tfidf, float]] = []
 
     def fit(self, train: Labelled, tuning: Labelled) -> State:
         kernel = self._kernel(train.patents, train.patents)
@@ -52,9 +54,11 @@ class Default(Method):
         with_claims = any(patent.claims for patent in train)
         cosines = self._vectors(patents, with_claims) @ self._vectors(train, with_claims).T
         kernel = _VECTOR_WEIGHT * np.exp(cosines - 1)
-        for terms, weight in self._views:
-            known, new = tfidf(train, patents, analyzer=terms)
-            kernel += weight * (new @ known.T).toarray()
+        if train is not self._fitted_to:  # Scoring usually follows fitting on the same rows.
+            self._features = [(Tfidf(train, analyzer=terms), w) for terms, w in self._views]
+            self._fitted_to = train
+        for features, weight in self._features:
+            kernel += weight * (features(patents) @ features.known.T).toarray()
         return kernel
 
     def _vectors(self, patents: Sequence[Patent], with_claims: bool) -> Float[np.ndarray, "N D"]:
