@@ -36,7 +36,7 @@ def labels_of(rows):
     }
 
 
-@pytest.mark.parametrize("cell", ["a;b", " A ; b;", "a|b", "a, b", "a\nb", "['a', 'b']"])
+@pytest.mark.parametrize("cell", ["a;b", " A ; b;", "a|b", "ａ.;b", "a, b", "a\nb", "['a', 'b']"])
 def test_lists_as_people_type_them(read, cell):
     rows = read(f'title,Labels\none,a\ntwo,"{cell}"\nthree,None \nfour,\nfive,b\n')
     assert labels_of(rows) == {"one": ["a"], "two": ["a", "b"], "three": [], "five": ["b"]}

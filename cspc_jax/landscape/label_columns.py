@@ -4,6 +4,7 @@ import collections
 import dataclasses
 import logging
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -51,7 +52,7 @@ class LabelColumns:
         spellings = {NONE: NONE}
         labels: list[Labels] = []
         for names, entry in zip(found, entries, strict=True):
-            chosen = frozenset(spellings.setdefault(name.casefold(), name) for name in names)
+            chosen = frozenset(spellings.setdefault(_spelling(name), name) for name in names)
             if NONE in chosen and len(chosen) > 1:
                 raise CspcError(f"{entry.place} is labelled both none and {min(chosen - {NONE})}.")
             labels.append(chosen - {NONE} if chosen else None)
@@ -63,8 +64,12 @@ def _plain(text: str) -> str:
     return " ".join(text.split()).removeprefix("'")
 
 
+def _spelling(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+
+
 def _mark(cell: Any) -> str:
-    return _plain(cell_text(cell)).casefold()
+    return _spelling(_plain(cell_text(cell)))
 
 
 def _are_marks(texts: Sequence[str]) -> bool:
@@ -76,7 +81,7 @@ def _are_marks(texts: Sequence[str]) -> bool:
 
 def _marked(row: Cells, place: str) -> list[str]:
     marks = {name: mark for name, cell in row if (mark := _mark(cell))}
-    chosen = [name for name, mark in marks.items() if mark in {*_YES, name.casefold()}]
+    chosen = [name for name, mark in marks.items() if mark in {*_YES, _spelling(name)}]
     for name, mark in marks.items():
         if name not in chosen and mark not in {*_NO, NONE}:
             raise CspcError(
