@@ -1,18 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet
+EXTRA := $(if $(shell nvidia-smi -L 2> /dev/null | grep ^GPU),cuda)
+INSTALLED := .venv/.installed$(EXTRA)
+
+# For `make reproduce` and `make gpu-check`.
+SOURCES = $(if $(DATA),--config.data.source="$(DATA)") $(if $(TITLES),--config.data.titles="$(TITLES)")
 
 # For `make reproduce`; see docs/reproducing.md.
 PRESET ?= frozen
 RUNS ?= runs/reproduce
 SEEDS ?= 0 1 2
 SWEEPS ?= baselines ablations tree_height claims tokens gat_layers aggregation
-SWEEP = $(BIN)/cspc sweep --workdir="$(RUNS)" --seeds $(SEEDS) $(OPTIONS) \
-	$(if $(DATA),--config.data.source="$(DATA)") $(if $(TITLES),--config.data.titles="$(TITLES)")
+SWEEP = $(BIN)/cspc sweep --workdir="$(RUNS)" --seeds $(SEEDS) $(OPTIONS) $(SOURCES)
 
-.PHONY: install demo reproduce test lint
+.PHONY: install demo reproduce gpu-check test lint
 
-install: .venv/.installed
+install: $(INSTALLED)
 
 demo: install
 	$(BIN)/python launch/train.py --config=configs/cspc.py --workdir=runs/demo
@@ -23,6 +27,10 @@ reproduce: install
 	for name in $(SWEEPS); do $(SWEEP) --config=$$name:$(PRESET) || failed=1; done; \
 	$(BIN)/cspc report "$(RUNS)" --out "$(RUNS)/report" && exit $$failed
 
+gpu-check: install .venv/peers/.installed
+	$(BIN)/python launch/gpu_check.py --peer-python=.venv/peers/bin/python $(OPTIONS) $(SOURCES) \
+		$(if $(GROUP_TITLES),--config.data.group_titles="$(GROUP_TITLES)")
+
 test: .venv/.dev
 	$(BIN)/python -m pytest --numprocesses=2 --dist=loadfile
 
@@ -32,11 +40,17 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-.venv/.installed: setup.cfg constraints.txt
+$(INSTALLED): setup.cfg constraints.txt
 	$(PYTHON) -m venv .venv
-	$(PIP) -c constraints.txt -e .
+	$(PIP) -c constraints.txt -e '.$(if $(EXTRA),[$(EXTRA)])'
 	touch $@
 
-.venv/.dev: .venv/.installed
+# PyTorch's CUDA libraries would overwrite JAX's, so the peers have an environment of their own.
+.venv/peers/.installed: constraints.txt
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/python -m pip install --quiet -c constraints.txt torch transformers jaxtyping
+	touch $@
+
+.venv/.dev: $(INSTALLED)
 	$(PIP) -c constraints.txt -e '.[dev]'
 	touch $@

@@ -5,6 +5,7 @@ Optimization).
     python launch/train.py --config=configs/cspc.py:frozen   from cached vectors, for a CPU
     python launch/train.py --config=configs/cspc.py:tiny     a 2-layer BERT, fine-tuned on a CPU
     python launch/train.py --config=configs/cspc.py:paper    the paper's encoder and settings
+    python launch/train.py --config=configs/cspc.py:node     that encoder, on a node of 8 GPUs
 
 docs/configuration.md explains each key; docs/results.md has times and scores.
 """
@@ -35,7 +36,6 @@ PRESETS: dict[str, dict[str, Any]] = {
     },
     "paper": {
         "encoder.name": "anferico/bert-for-patents",
-        "encoder.remat": True,
         "train.epochs": 1,
         "train.batch_size": 8,
         "train.encoder_learning_rate": 1e-5,
@@ -46,6 +46,14 @@ PRESETS: dict[str, dict[str, Any]] = {
         "train.weight_decay": 0.0,
         "train.clip_norm": 0.0,
     },
+}
+PRESETS["node"] = PRESETS["paper"] | {
+    "train.batch_size": 64,  # 8 patents a GPU. The rates grow with the root of the batch.
+    "train.encoder_learning_rate": 3e-5,
+    "train.learning_rate": 3e-5,
+    "train.head_learning_rate": 3e-3,
+    "train.warmup": 0.06,
+    "train.clip_norm": 1.0,
 }
 
 

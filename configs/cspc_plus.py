@@ -8,9 +8,9 @@ docs/model.md explains the parts; docs/results.md has what each one adds.
 
 from typing import Any
 
-from cspc_jax.configs import cspc
 from ml_collections import ConfigDict
 
+from cspc_jax.configs import cspc
 from cspc_jax.training.settings import apply_preset
 
 PRESETS: dict[str, dict[str, Any]] = {

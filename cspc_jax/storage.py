@@ -80,7 +80,7 @@ def replacing_file(path: Path) -> Iterator[Path]:
 @contextlib.contextmanager
 def replacing_folder(folder: Path) -> Iterator[Path]:
     """Yield an empty scratch folder that becomes `folder` once the block has succeeded."""
-    scratch, previous = folder.with_name(f".{folder.name}.partial"), _previous(folder)
+    scratch, previous = partial_folder(folder), _previous(folder)
     shutil.rmtree(scratch, ignore_errors=True)
     scratch.mkdir(parents=True)
     try:
@@ -92,6 +92,11 @@ def replacing_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(previous, ignore_errors=True)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def partial_folder(folder: Path) -> Path:
+    """Where `replacing_folder` builds."""
+    return folder.with_name(f".{folder.name}.partial")
 
 
 def last_good(folder: Path) -> Path:

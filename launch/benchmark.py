@@ -6,9 +6,8 @@ python launch/benchmark.py --config.data.source=PATH [--size large] [--json]
 import argparse
 import json
 import sys
-from pathlib import Path
 
-from cspc_jax.benchmark.compare import as_table, compare
+from benchmarks.compare import PEERS, as_table, compare
 from cspc_jax.cli.train import parse_overrides
 from cspc_jax.errors import CspcError
 
@@ -18,15 +17,13 @@ def main() -> None:
     parser.add_argument("--size", choices=("minilm", "base", "large", "config"), default="minilm")
     parser.add_argument("--batch-sizes", type=int, nargs="+", default=[8, 32])
     parser.add_argument("--patents", type=int, help="to time (default: 32 on a CPU, 640 on a GPU)")
-    parser.add_argument(
-        "--peers", nargs="*", choices=("padded", "unpadded"), default=["padded", "unpadded"]
-    )
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
+    parser.add_argument("--peer-python", default=sys.executable, help="one that has PyTorch")
     parser.add_argument("--json", action="store_true")
     arguments, overrides = parser.parse_known_args()
-    script = str(Path(__file__).with_name("torch_peers.py"))
-    peers = {f"PyTorch, {kind}": [script, kind] for kind in arguments.peers}
     try:
-        report = compare(vars(arguments) | {"overrides": parse_overrides(overrides)}, peers)
+        options = vars(arguments) | {"overrides": parse_overrides(overrides)}
+        report = compare(options, arguments.peers, arguments.peer_python)
     except CspcError as error:
         sys.exit(f"cspc: error: {error}")
     print(json.dumps(report, indent=1) if arguments.json else as_table(report))

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,10 @@ QUICK = {
     "train.head_learning_rate": 0.02,
     "train.log_every": 1,
 }
+
+
+# Dropout draws differ by device, so comparisons across layouts go without it.
+PLAIN = {"encoder.dropout": 0, "model.dropout": 0, "train.epochs": 1, "train.batch_size": 9}
 
 
 def write_bert(folder, width=16, words=600):
@@ -109,6 +114,27 @@ def finish(process, code=0):
         process.kill()
     assert process.returncode == code, output
     return output
+
+
+def wait_for(condition, process):
+    while not condition():
+        assert process.poll() is None, process.stdout.read()
+        time.sleep(0.01)
+
+
+def weights(workdir):
+    files = ["network.safetensors", "encoder/weights.safetensors"]
+    return [safetensors.numpy.load_file(workdir / "model" / name) for name in files]
+
+
+def contents(dataset):
+    return {
+        name: [
+            (e.id, e.texts, np.concatenate(e.tokens).tolist(), e.edges.siblings.tolist())
+            for e in split
+        ]
+        for name, split in dataset.splits.items()
+    }
 
 
 def losses(workdir):

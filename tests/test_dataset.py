@@ -7,13 +7,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SAMPLE, quick_config, write_lines
+from support import SAMPLE, contents, quick_config, write_lines
+from tensorflow_datasets.core.file_adapters import ArrayRecordFileAdapter
 
 from cspc_jax import CspcError, Patent, read_patents
-from cspc_jax.data.builder import ClaimGraphs, open_maker
+from cspc_jax.data.builder import open_maker
 from cspc_jax.data.sampling import deal, mixed_draws
+from cspc_jax.labels.scheme import Scheme
+from cspc_jax.labels.titles import read_title_list
 from cspc_jax.patents import splits
-from cspc_jax.training.inputs import Inputs, dataset_of, example_spec
+from cspc_jax.training.inputs import Inputs, example_spec
 
 
 def records(numbers):
@@ -22,25 +25,15 @@ def records(numbers):
 
 @pytest.fixture
 def build(bert):
-    return lambda source, **keys: dataset_of(
-        quick_config(bert, overrides={"data.source": source, **keys})
+    return lambda source, **keys: (
+        Inputs.of(quick_config(bert, overrides={"data.source": source, **keys})).dataset
     )
-
-
-def contents(dataset):
-    return {
-        name: [
-            (e.id, e.texts, np.concatenate(e.tokens).tolist(), e.edges.siblings.tolist())
-            for e in split
-        ]
-        for name, split in dataset.splits.items()
-    }
 
 
 def test_stored_examples_equal_those_of_prediction(bert):
     config = quick_config(bert, "cspc:frozen")
     made = open_maker(example_spec(config))(list(read_patents(SAMPLE / "train.jsonl")))
-    for stored, fresh in zip(dataset_of(config).splits["train"], made, strict=True):
+    for stored, fresh in zip(Inputs.of(config).dataset.splits["train"], made, strict=True):
         assert (stored.id, stored.ipc, stored.texts) == (fresh.id, fresh.ipc, fresh.texts)
         np.testing.assert_equal((stored.tokens, stored.edges), (fresh.tokens, fresh.edges))
         np.testing.assert_allclose(stored.vectors, fresh.vectors, atol=1e-5)
@@ -98,32 +91,42 @@ def test_a_full_disk_leaves_no_half_dataset(build, tmp_path, monkeypatch):
     def full(*_, **__):
         raise RuntimeError("write() failed: No space left on device")
 
-    monkeypatch.setattr(ClaimGraphs, "_shard_iterators_per_split", full)
+    monkeypatch.setattr(ArrayRecordFileAdapter, "write_examples", full)
     with pytest.raises(OSError, match="No space left"):
         build(SAMPLE, **{"data.dir": tmp_path})
-    assert not [path for path in tmp_path.iterdir() if path.is_dir()]
+    assert not list(tmp_path.glob("claim_graphs/*/*"))
 
 
-def test_beam_gives_the_same_dataset(build, tmp_path):
+def test_beam_writes_twelve_shards_in_order(build, tmp_path, monkeypatch):
     pytest.importorskip("apache_beam")
+    plain = contents(build(SAMPLE))
+    monkeypatch.setattr(splits, "_SHARD_SIZE", 5)
     beam = build(SAMPLE, **{"data.beam": "--runner=FnApiRunner", "data.dir": tmp_path})
-    assert contents(beam) == contents(build(SAMPLE))
+    assert len(list(beam.folder.glob("*-train.*"))) >= 12 and contents(beam) == plain
 
 
-def test_tfds_alone_reads_it(build, tmp_path):
+def test_tfds_alone_opens_it_by_name(build, tmp_path):
+    patent = {"title": "Mower", "ipc": "A01D 34/00; Z99Z; D99Z", "cpc": "Y02E 60/10"}
+    source = write_lines(tmp_path / "train.jsonl", [patent | {"id": "US1", "date": "2023-01-05"}])
+    titles = SAMPLE.parent / "titles.txt"
+    dataset = build(source, **{"data.dir": tmp_path, "data.titles": titles})
+    assert dataset.folder.relative_to(tmp_path).parts[::2] == ("claim_graphs", "2.0.0")
     program = f"""
-import sys
+import json, sys
 sys.modules["cspc_jax"] = None
 import tensorflow_datasets as tfds
-builder = tfds.builder_from_directory({str(build(SAMPLE).folder)!r})
-examples = list(builder.as_data_source(split="test"))
+from tensorflow_datasets.core.utils import gcs_utils
+gcs_utils._is_gcs_disabled = True
+source = tfds.data_source("claim_graphs", data_dir={str(tmp_path)!r}, split="train")
+names, [row] = source.dataset_info.features["labels"].names, source
 assert "tensorflow" not in sys.modules
-print(len(examples), examples[0]["tokens"].shape, builder.info.features["labels"].int2str(examples[0]["labels"][0]))
+labels = [names[label] for label in row["labels"]]
+print(json.dumps([names, labels, row["date"].decode(), row["cpc"][0].decode(), row["tokens"].shape]))
 """
-    done = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, cwd=tmp_path
-    )
-    assert done.stdout.strip() == "12 (5, 48) A01D", done.stderr
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    vocabulary = Scheme.from_title_list(read_title_list(titles)).subclasses
+    assert json.loads(done.stdout) == [vocabulary, ["A01D"], "2023-01-05", "Y02E 60/10", [5, 48]]
 
 
 def test_without_titles_a_label_is_described_by_its_patents(bert):

@@ -116,13 +116,19 @@ def test_kills_during_download(portal, tmp_path, monkeypatch):  # noqa: F811
     kill_and_rerun(launch, stages, lambda folder: digests(folder, "*.zip"), tmp_path)
 
 
+def test_the_gpu_check_runs_on_a_cpu(bert, tmp_path):
+    finish(start("launch/gpu_check.py", f"--out={tmp_path}", f"--config.encoder.name={bert}"))
+    [report] = [file.read_text() for file in tmp_path.glob("*/report.md")]
+    assert "No check failed" in report and "PyTorch, unpadded" in report and "| cspc_plus" in report
+
+
 def test_kills_during_build_training_and_export(bert, tmp_path):
     def launch(folder):
         keys = {"data.dir": folder / "data", "train.epochs": 2, "train.checkpoint_every": 3}
         return start("launch/train.py", f"--workdir={folder}", *quick_flags(bert, keys))
 
     stages = {
-        "build": (has("data/.*.partial"), has("data/[!.]*")),
+        "build": (has("data/*/*/.*.partial"), has("data/*/*/2.0.0")),
         "training": (has("checkpoints/3*"), has("checkpoints/18")),
         "export": (has(".model.partial"), has("results.json")),
     }

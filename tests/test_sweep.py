@@ -31,6 +31,7 @@ def test_four_trials_on_two_slots(bert, tmp_path, cspc, monkeypatch):
 
     monkeypatch.setattr(subprocess, "call", watched)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
+    monkeypatch.setattr(launching, "jax_can_use_gpus", lambda: True)
     flags = quick_flags(bert, {"train.epochs": 1, "model.claims": "none", "model.head": "linear"})
     command = ["sweep", f"--config={tmp_path}/grid.py", f"--workdir={tmp_path}/runs", *flags]
     code, out, _ = cspc(*command)
@@ -61,6 +62,21 @@ def test_a_grid_with_seeds(tmp_path):
     trials = Sweep.load(str(tmp_path / "grid.py"), tmp_path, {}).trials
     points = [(t.overrides["model.tree_height"], t.overrides["train.seed"]) for t in trials]
     assert points == [(2, 4), (2, 5), (3, 4), (3, 5)]
+
+
+def test_slots_share_a_gpu_and_its_memory(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
+    monkeypatch.setattr(launching, "jax_can_use_gpus", lambda: True)
+    shared = {"CUDA_VISIBLE_DEVICES": "3", "XLA_PYTHON_CLIENT_MEM_FRACTION": "0.250"}
+    assert [slot.environment() for slot in launching.find_slots(3)] == [shared] * 3
+
+
+def test_a_gpu_that_jax_cannot_use_is_no_slot(monkeypatch):
+    warnings = []
+    monkeypatch.setattr(launching._log, "warning", warnings.append)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    [slot] = launching.find_slots(None)
+    assert slot.gpu is None and "JAX runs on the CPU" in warnings[0]
 
 
 def test_cpu_slots_share_no_core(monkeypatch):

@@ -2,13 +2,22 @@ import json
 import shutil
 import signal
 import socket
-import time
 
 import jax
 import numpy as np
 import pytest
-import safetensors.numpy
-from support import finish, losses, quick_config, quick_flags, start, train, write_lines
+from support import (
+    PLAIN,
+    finish,
+    losses,
+    quick_config,
+    quick_flags,
+    start,
+    train,
+    wait_for,
+    weights,
+    write_lines,
+)
 
 from cspc_jax import CspcError
 from cspc_jax.storage import exclusive
@@ -17,25 +26,6 @@ from cspc_jax.training.model import Model
 from cspc_jax.training.plan import training_feed
 from cspc_jax.training.settings import load_config
 from cspc_jax.training.trainer import Trainer
-
-# Dropout draws differ by device, so comparisons across layouts go without it.
-PLAIN = {"encoder.dropout": 0, "model.dropout": 0, "train.epochs": 1, "train.batch_size": 9}
-
-
-@pytest.fixture(scope="module")
-def plain_run(bert, tmp_path_factory):
-    return train(quick_config(bert, overrides=PLAIN), tmp_path_factory.mktemp("plain"))
-
-
-def weights(workdir):
-    files = ["network.safetensors", "encoder/weights.safetensors"]
-    return [safetensors.numpy.load_file(workdir / "model" / name) for name in files]
-
-
-def wait_for(condition, process):
-    while not condition():
-        assert process.poll() is None, process.stdout.read()
-        time.sleep(0.01)
 
 
 def test_it_learns_and_leaves_a_whole_workdir(tuned_run):
@@ -51,39 +41,6 @@ def test_the_step_is_traced_once(bert, tmp_path, monkeypatch):
     monkeypatch.setattr(Model, "loss", lambda *arguments: traces.append(1) or loss(*arguments))
     train(quick_config(bert, overrides={**PLAIN, "train.profile": True}), tmp_path)
     assert len(traces) == 1 and list(tmp_path.glob("tensorboard/plugins/profile/*/*.xplane.pb"))
-
-
-def test_accumulation_and_remat_change_nothing(bert, plain_run, tmp_path):
-    keys = {**PLAIN, "train.accumulation": 2, "encoder.remat": True}
-    np.testing.assert_allclose(
-        losses(train(quick_config(bert, overrides=keys), tmp_path)), losses(plain_run), rtol=1e-4
-    )
-
-
-def test_two_devices_match_one_and_resume_its_checkpoint(bert, plain_run, tmp_path):
-    train(quick_config(bert, overrides={**PLAIN, "train.checkpoint_every": 2}), tmp_path)
-    for later in ("checkpoints/8", "model"):
-        shutil.rmtree(tmp_path / later)
-    output = finish(
-        start("launch/train.py", f"--workdir={tmp_path}", *quick_flags(bert, PLAIN), devices=2)
-    )
-    assert "on 2 cpu" in output and "Resuming at step 6" in output
-    np.testing.assert_allclose(losses(tmp_path), losses(plain_run), rtol=1e-4)
-
-
-def test_two_processes_match_one(bert, plain_run, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    flags = [f"--workdir={tmp_path}", *quick_flags(bert, PLAIN)]
-    hosts = [
-        start("launch/train.py", f"--distributed=127.0.0.1:{port},2,{i}", *flags) for i in (0, 1)
-    ]
-    try:
-        assert all("on 2 cpu" in finish(host) for host in hosts)
-    finally:
-        hosts[1].kill()
-    np.testing.assert_allclose(losses(tmp_path), losses(plain_run), rtol=1e-4)
-    assert (tmp_path / "model/model.json").exists()
 
 
 @pytest.mark.parametrize(("how", "code"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGTERM, 0)])

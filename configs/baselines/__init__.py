@@ -1,7 +1,8 @@
 """One config per baseline. Each takes the presets of `cspc.py`, so that it reads the same data."""
 
-from cspc_jax.configs import cspc
 from ml_collections import ConfigDict
+
+from cspc_jax.configs import cspc
 
 
 def baseline_config(name: str, preset: str, **settings: object) -> ConfigDict:

@@ -3,8 +3,9 @@
 It is our own network with its parts switched off, so it needs no `get_baseline`.
 """
 
-from cspc_jax.configs.baselines import flat_config
 from ml_collections import ConfigDict
+
+from cspc_jax.configs.baselines import flat_config
 
 
 def get_config(preset: str = "") -> ConfigDict:

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from cspc_jax.configs.baselines import word_config
 from ml_collections import ConfigDict
+
+from cspc_jax.configs.baselines import word_config
 
 
 def get_config(preset: str = "") -> ConfigDict:

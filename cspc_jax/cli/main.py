@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from cspc_jax import __version__
 from cspc_jax.cli import classify, download, landscape, read, report, serve, train
+from cspc_jax.devices.gpus import allocate_memory_on_demand
 from cspc_jax.errors import CspcError, first_line
 from cspc_jax.storage import cache_home
 
@@ -26,6 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(extra)}")
     arguments.overrides = extra
     _prepare_process()
+    if not getattr(arguments, "preallocates", False):
+        allocate_memory_on_demand()
     try:
         return arguments.run(arguments) or 0
     except CspcError as error:

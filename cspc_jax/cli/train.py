@@ -1,30 +1,33 @@
-"""`cspc train`, `cspc dataset` and `cspc sweep`."""
+"""`cspc train`, `cspc export`, `cspc dataset` and `cspc sweep`."""
 
 import argparse
+import contextlib
 import os
 import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from cspc_jax.errors import CspcError
 
 _OVERRIDES = "Set any config key with --config.SECTION.KEY=VALUE; docs/configuration.md lists them."
-_DAY = 86_400  # How long the other hosts wait, at the end, for the first to export the model.
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     train = _add(commands, "train", "train a classifier and export it")
     train.add_argument("--workdir", type=Path, help="default: runs/CONFIG-SOURCE")
-    train.add_argument(
-        "--distributed",
-        nargs="?",
-        const="",
-        metavar="HOST:PORT,PROCESSES,INDEX",
-        help="join other hosts; without a value, Slurm's or MPI's settings are used",
+    train.add_argument("--no-export", action="store_true", help="leave that to `cspc export`")
+    _add_distributed(train)
+    train.set_defaults(run=_train, preallocates=True)
+    export = commands.add_parser(
+        "export", help="fit the blend of a trained run, and export it", epilog=_OVERRIDES
     )
-    train.set_defaults(run=_train)
-    _add(commands, "dataset", "build a config's TFDS dataset alone").set_defaults(run=_dataset)
+    export.add_argument("workdir", type=Path, metavar="WORKDIR")
+    export.set_defaults(run=_export, overrides=[])
+    dataset = _add(commands, "dataset", "build a config's TFDS dataset alone")
+    _add_distributed(dataset)
+    dataset.set_defaults(run=_dataset)
     sweep = _add(commands, "sweep", "train a grid of configs, one trial per device", "ablations")
     sweep.add_argument("--workdir", type=Path, help="default: runs/SWEEP")
     sweep.add_argument("--slots", type=int, help="trials at once (default: one per GPU, or 1)")
@@ -44,6 +47,16 @@ def _add(
     parser.add_argument("--config", default=config, help="a file or a bundled name, then :PRESET")
     parser.set_defaults(overrides=[])
     return parser
+
+
+def _add_distributed(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--distributed",
+        nargs="?",
+        const="",
+        metavar="HOST:PORT,PROCESSES,INDEX",
+        help="join other hosts; without a value, Slurm's or MPI's settings are used",
+    )
 
 
 def parse_overrides(flags: Sequence[str]) -> dict[str, str]:
@@ -67,43 +80,46 @@ def _train(arguments: argparse.Namespace) -> None:
     config = load_config(arguments.config, parse_overrides(arguments.overrides))
     source = re.match(r"[\w-]*", Path(config.data.source).name or "sample")
     workdir = arguments.workdir or Path("runs", f"{config.name}-{source and source[0]}".strip("-"))
-    if arguments.distributed is not None:
-        _join_hosts(arguments.distributed)
+    with _hosts(arguments.distributed):
+        from cspc_jax.training.run import train_and_export
 
-    from cspc_jax.evaluation.tables import figures_table
+        baseline = load_baseline(arguments.config)
+        figures = train_and_export(
+            config, workdir.expanduser(), baseline, export=not arguments.no_export
+        )
+    _print_figures(figures, None if baseline else workdir / "model")
+
+
+def _export(arguments: argparse.Namespace) -> None:
+    from cspc_jax.training.results import config_of_run
     from cspc_jax.training.run import train_and_export
 
-    baseline = load_baseline(arguments.config)
-    if (figures := train_and_export(config, workdir.expanduser(), baseline)) is not None:
-        print(figures_table(figures) + ("" if baseline else f"\n\nModel: {workdir / 'model'}"))
+    workdir = arguments.workdir.expanduser()
+    config = config_of_run(workdir, parse_overrides(arguments.overrides))
+    _print_figures(train_and_export(config, workdir, train=False), workdir / "model")
 
 
-def _join_hosts(cluster: str) -> None:
-    import jax
+def _print_figures(figures: dict[str, Any] | None, model: Path | None) -> None:
+    from cspc_jax.evaluation.tables import figures_table
 
-    try:
-        if cluster:
-            address, processes, index = cluster.split(",")
-            jax.distributed.initialize(
-                address, int(processes), int(index), shutdown_timeout_seconds=_DAY
-            )
-        else:
-            jax.distributed.initialize(shutdown_timeout_seconds=_DAY)
-    except ValueError as error:
-        raise CspcError(
-            f"Can't join the other hosts ({error}). Start under srun or mpirun, "
-            "or give --distributed=HOST:PORT,PROCESSES,INDEX."
-        ) from None
+    if figures is not None:
+        print(figures_table(figures) + (f"\n\nModel: {model}" if model else ""))
+
+
+def _hosts(cluster: str | None) -> contextlib.AbstractContextManager[None]:
+    from cspc_jax.devices.hosts import joining_hosts
+
+    return contextlib.nullcontext() if cluster is None else joining_hosts(cluster)
 
 
 def _dataset(arguments: argparse.Namespace) -> None:
     from cspc_jax.training.settings import load_config
 
     config = load_config(arguments.config, parse_overrides(arguments.overrides))
+    with _hosts(arguments.distributed):
+        from cspc_jax.training.inputs import dataset_of, title_lists
 
-    from cspc_jax.training.inputs import dataset_of
-
-    print(dataset_of(config).folder)
+        print(dataset_of(config, title_lists(config)[0]).folder)
 
 
 def _sweep(arguments: argparse.Namespace) -> int:

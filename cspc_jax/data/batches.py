@@ -1,14 +1,12 @@
 """Examples gathered into arrays of one static shape."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
 
 from cspc_jax.data.examples import Example
-from cspc_jax.data.packing import assign_rows, fill_rows
-from cspc_jax.models.bert import PackedTokens
 from cspc_jax.models.network import Graphs
 
 
@@ -17,8 +15,10 @@ class Capacity(NamedTuple):
     claims: int
     citations: int
     siblings: int
-    rows: int = 0
-    row_length: int = 0
+
+    @property
+    def texts(self) -> int:
+        return 2 * self.patents + self.claims + 1  # The last claim is a spare, for padding edges.
 
     @classmethod
     def for_any(cls, patents: int, max_claims: int) -> "Capacity":
@@ -50,25 +50,17 @@ def gather_graphs(examples: Sequence[Example], capacity: Capacity) -> Graphs:
 def gather_vectors(
     examples: Sequence[Example], capacity: Capacity, width: int
 ) -> Float[np.ndarray, "S D"]:
-    vectors = np.zeros((2 * capacity.patents + capacity.claims + 1, width), np.float32)
-    for example, slots in zip(examples, _text_slots(examples, capacity), strict=True):
+    vectors = np.zeros((capacity.texts, width), np.float32)
+    claim_counts = [len(example.claim_numbers) for example in examples]
+    for example, slots in zip(examples, text_slots(claim_counts, capacity), strict=True):
         vectors[slots] = example.vectors
     return vectors
 
 
-def gather_tokens(examples: Sequence[Example], capacity: Capacity) -> PackedTokens:
-    texts = [np.zeros(0, np.int32)] * (2 * capacity.patents + capacity.claims)
-    for example, slots in zip(examples, _text_slots(examples, capacity), strict=True):
-        for slot, tokens in zip(slots, example.tokens, strict=True):
-            texts[slot] = tokens
-    rows = assign_rows([len(text) for text in texts], [capacity.row_length])
-    return fill_rows(texts, rows, (capacity.rows, capacity.row_length))
-
-
-def _text_slots(examples: Sequence[Example], capacity: Capacity) -> list[Int[np.ndarray, " S"]]:
+def text_slots(claim_counts: Iterable[int], capacity: Capacity) -> list[Int[np.ndarray, " S"]]:
     """Where each example's texts go: among the titles, the abstracts and the claims."""
     slots, end = [], 2 * capacity.patents
-    for index, example in enumerate(examples):
-        start, end = end, end + len(example.claim_numbers)
+    for index, claims in enumerate(claim_counts):
+        start, end = end, end + claims
         slots.append(np.array([index, capacity.patents + index, *range(start, end)]))
     return slots

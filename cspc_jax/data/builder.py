@@ -1,34 +1,41 @@
-"""The TFDS builder: shards of patents in, shards of padded claim graphs out. No TensorFlow."""
+"""Shards of patents in, a TFDS dataset of padded claim graphs out. No TensorFlow.
 
+Each shard is a job of its own, which any host or Beam worker can do.
+"""
+
+import collections
 import contextlib
 import dataclasses
 import errno
 import functools
-import io
 import itertools
+import json
 import os
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import jax
+import numpy as np
 import tensorflow_datasets as tfds
-from tensorflow_datasets.core.utils import gcs_utils
 
-from cspc_jax.data.examples import ExampleMaker
+from cspc_jax.data.examples import Example, ExampleMaker
 from cspc_jax.data.hub import EncoderSpec
 from cspc_jax.data.records import record_features, to_record
+from cspc_jax.data.sizes import Sizes
+from cspc_jax.devices.gpus import allocate_memory_on_demand
 from cspc_jax.errors import CspcError
 from cspc_jax.patents.splits import Shards, read_shard
+from cspc_jax.patents.symbols import subclasses_of
 
-gcs_utils._is_gcs_disabled = True  # TFDS has no public switch for its look-ups on Google Cloud.
-
-_PATENTS_AT_ONCE = 64  # A kill loses at most this much embedding.
+NAME, VERSION = "claim_graphs", "2.0.0"
+_FORMAT = tfds.core.FileFormat.ARRAY_RECORD
 
 
 @dataclasses.dataclass(frozen=True)
 class ExampleSpec:
-    """How patents become examples, in a form that can travel to a Beam worker."""
+    """How patents become examples, in a form that can travel to another process."""
 
     encoder: EncoderSpec
     selector: EncoderSpec
@@ -38,69 +45,136 @@ class ExampleSpec:
 
 
 @functools.lru_cache(maxsize=1)
-def open_maker(spec: ExampleSpec) -> ExampleMaker:
-    encoder = spec.encoder.open()
-    selector = encoder if spec.selector == spec.encoder else spec.selector.open()
+def open_maker(spec: ExampleSpec, cached: bool = True) -> ExampleMaker:
+    encoder = spec.encoder.open(cached)
+    selector = encoder if spec.selector == spec.encoder else spec.selector.open(cached)
     return ExampleMaker(encoder, selector, spec.max_claims, spec.selection)
 
 
-class ClaimGraphs(tfds.core.ShardBasedBuilder):
-    """Patents as padded claim graphs, labelled with IPC subclasses."""
+@dataclasses.dataclass(frozen=True)
+class ShardJob:
+    split: str
+    patents: Path
+    records: Path
+    spec: ExampleSpec
+    labels: Sequence[str]
 
-    VERSION = tfds.core.Version("1.0.0")
+    @property
+    def index(self) -> Path:
+        return self.patents.with_suffix(".npz")
 
-    def __init__(
-        self, shards: Shards, spec: ExampleSpec, advance: Callable[[int], Any] | None, folder: Path
-    ):
-        self._shards, self._spec, self._advance = shards, spec, advance
-        super().__init__(data_dir=folder, file_format="array_record")
-
-    def _info(self) -> tfds.core.DatasetInfo:
-        spec, encoder = self._spec, open_maker(self._spec).encoder
-        width = encoder.width if spec.with_vectors else None
-        return tfds.core.DatasetInfo(
-            builder=self,
-            description=f"{self.__doc__} Tokens are those of {Path(spec.encoder.name).name}.",
-            features=record_features(
-                self._shards.subclasses, spec.max_claims, encoder.max_tokens, width
-            ),
-            disable_shuffling=True,
+    def run(self, maker: ExampleMaker, advance: Callable[[int], Any] = int) -> None:
+        """Write the records, and beside the patents what the split's index needs of them."""
+        examples = list(self._examples(maker, advance))
+        features, labels = _features(self.spec, maker, self.labels), set(self.labels)
+        shape = maker.max_claims, maker.encoder.max_tokens
+        records = (
+            (e.id, features.serialize_example(to_record(e, labels, *shape))) for e in examples
+        )
+        with reporting_full_disk(self.records):
+            tfds.core.file_adapters.ArrayRecordFileAdapter.write_examples(self.records, records)
+        subclasses = [" ".join(subclasses_of(example.ipc)) for example in examples]
+        np.savez(
+            self.index, subclasses=subclasses, **Sizes.of(examples, maker.max_claims)._asdict()
         )
 
-    def _shard_iterators_per_split(self, dl_manager: Any) -> dict[str, list[Callable]]:
-        return {
-            split: [functools.partial(_records, file, self._spec, self._advance) for file in files]
-            for split, files in self._shards.files.items()
-        }
-
-
-def prepare_quietly(builder: tfds.core.DatasetBuilder, beam_options: str = "") -> Path:
-    """Build on this machine, or on Beam where its options are given. Returns the folder."""
-    config = tfds.download.DownloadConfig(try_download_gcs=False)
-    if beam_options:
-        try:
-            from apache_beam.options.pipeline_options import PipelineOptions
-        except ImportError:
-            raise CspcError("data.beam needs Apache Beam: install the beam extra.") from None
-        config.beam_options = PipelineOptions(shlex.split(beam_options))
-        config.beam_runner = config.beam_options.get_all_options()["runner"] or "DirectRunner"
-    with contextlib.redirect_stdout(io.StringIO()):  # Standard output is for results.
-        try:
-            builder.download_and_prepare(download_config=config)
-        except RuntimeError as error:  # ArrayRecord's way to report a full disk.
-            for code in (errno.ENOSPC, errno.EDQUOT):
-                if os.strerror(code) in str(error):
-                    raise OSError(code, os.strerror(code), str(builder.data_dir)) from error
-            raise
-    return Path(builder.data_dir)
-
-
-def _records(
-    shard: Path, spec: ExampleSpec, advance: Callable[[int], Any] | None
-) -> Iterator[tuple[str, dict[str, Any]]]:
-    maker, patents = open_maker(spec), read_shard(shard)
-    while chunk := list(itertools.islice(patents, _PATENTS_AT_ONCE)):
-        for example in maker(chunk, embed=spec.with_vectors):
-            yield example.id, to_record(example, spec.max_claims, maker.encoder.max_tokens)
-        if advance:
+    def _examples(self, maker: ExampleMaker, advance: Callable[[int], Any]) -> Iterator[Example]:
+        # A kill loses at most this much embedding; a node of GPUs needs the whole shard.
+        at_once = 64 if jax.default_backend() == "cpu" else None
+        patents = read_shard(self.patents)
+        while chunk := list(itertools.islice(patents, at_once)):
+            yield from maker(chunk, embed=self.spec.with_vectors)
             advance(len(chunk))
+
+
+def plan_jobs(
+    shards: Shards, spec: ExampleSpec, labels: Sequence[str], folder: Path
+) -> list[ShardJob]:
+    jobs = []
+    for split, files in shards.files.items():
+        paths = _file_names(folder, split).sharded_filepaths(len(files))
+        for patents, records in zip(files, paths, strict=True):
+            jobs.append(ShardJob(split, patents, Path(records), spec, labels))
+    return jobs
+
+
+def run_on_beam(jobs: Sequence[ShardJob], options: str) -> None:
+    try:
+        import apache_beam as beam
+    except ImportError:
+        raise CspcError("data.beam needs Apache Beam: install the beam extra.") from None
+    with beam.Pipeline(argv=shlex.split(options)) as pipeline:
+        pipeline | beam.Create(jobs) | beam.Map(_run_on_beam_worker)
+
+
+def _run_on_beam_worker(job: ShardJob) -> None:
+    allocate_memory_on_demand()  # Workers may share a GPU.
+    job.run(open_maker(job.spec, cached=False))  # They must not share an SQLite file.
+
+
+def write_metadata(jobs: Sequence[ShardJob], folder: Path, config_name: str) -> None:
+    """Once all jobs have run: what TFDS reads, and an index for each split."""
+    jobs_of = collections.defaultdict(list)
+    for job in jobs:
+        jobs_of[job.split].append(job)
+    splits = [
+        tfds.core.SplitInfo(
+            name=split,
+            shard_lengths=_merge_indices(own, folder / f"{split}.index.npz"),
+            num_bytes=sum(job.records.stat().st_size for job in own),
+            filename_template=_file_names(folder, split),
+        )
+        for split, own in jobs_of.items()
+    ]
+    spec, labels = jobs[0].spec, jobs[0].labels
+    info = tfds.core.DatasetInfo(
+        builder=tfds.core.DatasetIdentity(
+            NAME, tfds.core.Version(VERSION), str(folder), module_name="", config_name=config_name
+        ),
+        description="Patents as padded claim graphs, labelled with IPC subclasses. "
+        f"Tokens are those of {Path(spec.encoder.name).name}.",
+        features=_features(spec, open_maker(spec), labels),
+        disable_shuffling=True,
+    )
+    info.set_file_format(_FORMAT)
+    info.set_splits(tfds.core.SplitDict(splits))
+    info.write_to_directory(folder)
+
+
+@contextlib.contextmanager
+def reporting_full_disk(path: Path) -> Iterator[None]:
+    """ArrayRecord reports one as a RuntimeError."""
+    try:
+        yield
+    except RuntimeError as error:
+        for code in (errno.ENOSPC, errno.EDQUOT):
+            if os.strerror(code) in str(error):
+                raise OSError(code, os.strerror(code), str(path)) from error
+        raise
+
+
+def _merge_indices(jobs: Sequence[ShardJob], target: Path) -> list[int]:
+    """Returns the length of each shard."""
+    parts = []
+    for job in jobs:
+        with np.load(job.index) as part:
+            parts.append(dict(part))
+    merged = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    subclasses = json.dumps(merged["subclasses"].tolist()).encode()
+    np.savez_compressed(
+        target, tokens=merged["tokens"], graphs=merged["graphs"], subclasses=subclasses
+    )
+    return [len(part["tokens"]) for part in parts]
+
+
+def _features(
+    spec: ExampleSpec, maker: ExampleMaker, labels: Sequence[str]
+) -> tfds.features.FeaturesDict:
+    width = maker.encoder.width if spec.with_vectors else None
+    return record_features(labels, spec.max_claims, maker.encoder.max_tokens, width)
+
+
+def _file_names(folder: Path, split: str) -> tfds.core.ShardedFileTemplate:
+    return tfds.core.ShardedFileTemplate(
+        data_dir=folder, dataset_name=NAME, split=split, filetype_suffix=_FORMAT.file_suffix
+    )

@@ -22,7 +22,9 @@ class Example:
     claim_numbers: list[int]
     tokens: list[Tokens]
     edges: ClaimEdges
-    vectors: Float[np.ndarray, "S D"] | None
+    vectors: Float[np.ndarray, "S D"] | None = None
+    date: str = ""
+    cpc: tuple[str, ...] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -45,11 +47,17 @@ class ExampleMaker:
                 query, *vectors = selector.vectors(ranked)
                 selected = most_similar(query, np.stack(vectors), self.max_claims)
             texts = [patent.title, patent.abstract, *(claims[place].text for place in selected)]
-            numbers = [claims[place].number for place in selected]
-            edges = reconstruct_edges(claims, selected)
-            examples.append(
-                Example(patent.id, patent.ipc, texts, numbers, encoder.tokens(texts), edges, None)
+            example = Example(
+                id=patent.id,
+                date=patent.date,
+                ipc=patent.ipc,
+                cpc=patent.cpc,
+                texts=texts,
+                claim_numbers=[claims[place].number for place in selected],
+                tokens=encoder.tokens(texts),
+                edges=reconstruct_edges(claims, selected),
             )
+            examples.append(example)
         if not embed:
             return examples
         encoder.vectors([text for example in examples for text in example.texts])

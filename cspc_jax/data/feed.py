@@ -1,18 +1,25 @@
-"""Planned steps, shared out among devices, gathered into one static shape and prefetched."""
+"""Planned steps, shared out among devices, gathered into one static shape and prefetched.
 
+A step is shared out twice. Its patents go to devices for the graphs and the head. Its texts are
+packed into rows, and those go to devices for the encoder, whichever patents they belong to.
+"""
+
+import functools
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import grain
 import jax
 import numpy as np
 from jaxtyping import Float, Int, Shaped
 
-from cspc_jax.data.batches import Capacity, gather_graphs, gather_tokens, gather_vectors
-from cspc_jax.data.dataset import Sizes
+from cspc_jax.data.batches import Capacity, gather_graphs, gather_vectors, text_slots
 from cspc_jax.data.examples import Example
-from cspc_jax.data.packing import assign_rows
+from cspc_jax.data.packing import Row, fill_rows
+from cspc_jax.data.rows import GOOD_FILL, Lengths, RowShape, fit_row_shape, pack_by_host
 from cspc_jax.data.sampling import Indices, deal
+from cspc_jax.data.sizes import Sizes
+from cspc_jax.devices.hosts import Topology
 from cspc_jax.models.bert import PackedTokens
 from cspc_jax.models.network import Graphs
 
@@ -22,9 +29,18 @@ Supervision = Callable[[Example, int], tuple[Float[np.ndarray, " C"], float]]
 # From a share's examples to `Batch.texts`, for a model that reads them in its own way.
 Gather = Callable[[Sequence[Example], Capacity], Shaped[np.ndarray, "..."]]
 
+Shares = list[Indices]  # The examples of one micro-batch, for each device.
+Tree = TypeVar("Tree")
+
 
 class Batch(NamedTuple):
-    texts: PackedTokens | Float[np.ndarray, "S D"]  # Cached vectors where the encoder is frozen.
+    """One device's part of a micro-batch.
+
+    Its tokens have a leading axis of passes, and their owners count through the texts of all
+    devices. Where the encoder is frozen, cached vectors take their place.
+    """
+
+    texts: PackedTokens | Float[np.ndarray, "S D"]
     graphs: Graphs
     indices: Int[np.ndarray, " B"]  # -1 for padding.
     targets: Float[np.ndarray, "B C"]
@@ -32,17 +48,57 @@ class Batch(NamedTuple):
 
 
 class Layout(NamedTuple):
+    topology: Topology
     accumulation: int
-    row_length: int  # 0 for cached vectors.
+    max_tokens: int  # 0 for cached vectors.
     width: int
     labels: int
     gather: Gather | None = None
 
 
-class Feed:
-    """Yields this process's part of each step, with leading axes (local devices, accumulation).
+class Plan(NamedTuple):
+    steps: list[list[Shares]]  # Each step's micro-batches.
+    passes: int  # Of the encoder, over the rows of one micro-batch on one device.
+    rows: RowShape | None  # Of one pass.
+    token_fill: float | None
 
-    The capacity is the most that any share of any step needs, so no patent is ever cut or put off.
+
+def plan_steps(sizes: Sizes, steps: Sequence[Indices], layout: Layout) -> Plan:
+    """Accumulate over whole patents where that fills the rows well, and else over rows.
+
+    The second costs another forward pass, since the loss needs the vectors of all passes.
+    """
+    by_patents = _plan(sizes, steps, layout, micro_batches=layout.accumulation)
+    fill = by_patents.token_fill
+    if fill is None or fill >= GOOD_FILL or layout.accumulation == 1:
+        return by_patents
+    by_rows = _plan(sizes, steps, layout, micro_batches=1)
+    return by_rows if (by_rows.token_fill or 0) > fill else by_patents
+
+
+def _plan(sizes: Sizes, steps: Sequence[Indices], layout: Layout, micro_batches: int) -> Plan:
+    costs, devices = sizes.costs, layout.topology.devices
+    passes, planned = layout.accumulation // micro_batches, []
+    for step in steps:
+        shares = deal(step, costs, devices * micro_batches)
+        planned.append([shares[index::micro_batches] for index in range(micro_batches)])
+    if not layout.max_tokens:
+        return Plan(planned, passes, None, None)
+    lengths = [_lengths(sizes, shares, layout.topology) for step in planned for shares in step]
+    rows = fit_row_shape(lengths, devices * passes, layout.max_tokens)
+    room = len(steps) * devices * layout.accumulation * rows.tokens
+    return Plan(planned, passes, rows, sum(int(costs[step].sum()) for step in steps) / room)
+
+
+def _lengths(sizes: Sizes, shares: Shares, topology: Topology) -> Lengths:
+    starts = range(0, topology.devices, topology.local_devices)
+    return [sizes.tokens[np.concatenate(shares[i : i + topology.local_devices])] for i in starts]
+
+
+class Feed:
+    """Yields this host's part of each step, with leading axes (local devices, micro-batches).
+
+    The shapes are the most that any step needs, so no patent is ever cut or put off.
     """
 
     def __init__(
@@ -54,45 +110,50 @@ class Feed:
         supervision: Supervision | None = None,
     ):
         self._example_at, self._layout, self._supervision = example_at, layout, supervision
-        self.steps, costs = steps, cost_of(sizes)
-        self._shares = [deal(s, costs, jax.device_count() * layout.accumulation) for s in steps]
-        shares = [share for step in self._shares for share in step]
-        graphs = np.max([sizes.graphs[share].sum(0) for share in shares], axis=0).tolist()
-        self.capacity = Capacity(max(map(len, shares)), *graphs)
-        if layout.row_length:
-            lengths = (sizes.tokens[share].ravel().tolist() for share in shares)
-            rows = max(len(assign_rows(each, [layout.row_length])) for each in lengths)
-            self.capacity = self.capacity._replace(rows=rows, row_length=layout.row_length)
-        self.tokens = sum(int(costs[share].sum()) for share in shares)
+        self._sizes, self.steps = sizes, steps
+        self.plan = plan_steps(sizes, steps, layout)
+        shares = [share for step in self.plan.steps for shares in step for share in shares]
+        claims, citations, siblings = np.max([sizes.graphs[s].sum(0) for s in shares], 0).tolist()
+        self._capacity = Capacity(max(map(len, shares)), claims, citations, siblings)
+        first = layout.topology.host * layout.topology.local_devices
+        self._own_devices = range(first, first + layout.topology.local_devices)
 
     def __len__(self) -> int:
-        return len(self._shares)
-
-    @property
-    def token_fill(self) -> float:
-        room = self.capacity.rows * self.capacity.row_length
-        return self.tokens / (room * len(self) * len(self._shares[0]))
+        return len(self.steps)
 
     def batches(self, start: int = 0) -> Iterator[Batch]:
         steps = grain.MapDataset.range(start, len(self)).map(self._step)
         return iter(steps.to_iter_dataset(grain.ReadOptions(num_threads=2, prefetch_buffer_size=4)))
 
     def _step(self, step: int) -> Batch:
-        shape = jax.local_device_count(), self._layout.accumulation
-        count = shape[0] * shape[1]
-        first = jax.process_index() * count
-        shares = [self._share(indices) for indices in self._shares[step][first : first + count]]
-        return jax.tree.map(lambda *xs: np.stack(xs).reshape(*shape, *xs[0].shape), *shares)
+        return _stack([self._micro_batch(shares) for shares in self.plan.steps[step]], axis=1)
 
-    def _share(self, indices: Indices) -> Batch:
-        capacity, layout = self.capacity, self._layout
-        examples = [self._example_at(index) for index in indices]
+    def _micro_batch(self, shares: Shares) -> Batch:
+        read = functools.cache(self._example_at)
+        own = [shares[device] for device in self._own_devices]
+        examples = [[read(index) for index in share] for share in own]
+        texts: Sequence[PackedTokens | Shaped[np.ndarray, "..."]]
+        if self.plan.rows:
+            texts = self._tokens(shares, self.plan.rows, read)
+        elif self._layout.gather:
+            texts = [self._layout.gather(each, self._capacity) for each in examples]
+        else:
+            texts = [gather_vectors(each, self._capacity, self._layout.width) for each in examples]
+        return _stack(list(map(self._batch, own, examples, texts)))
+
+    def _batch(
+        self,
+        indices: Indices,
+        examples: Sequence[Example],
+        texts: PackedTokens | Shaped[np.ndarray, "..."],
+    ) -> Batch:
+        patents = self._capacity.patents
         batch = Batch(
-            texts=self._texts(examples),
-            graphs=gather_graphs(examples, capacity),
-            indices=np.full(capacity.patents, -1, np.int32),
-            targets=np.zeros((capacity.patents, layout.labels), np.float32),
-            weights=np.zeros(capacity.patents, np.float32),
+            texts=texts,
+            graphs=gather_graphs(examples, self._capacity),
+            indices=np.full(patents, -1, np.int32),
+            targets=np.zeros((patents, self._layout.labels), np.float32),
+            weights=np.zeros(patents, np.float32),
         )
         batch.indices[: len(indices)] = indices
         if self._supervision:
@@ -100,13 +161,39 @@ class Feed:
                 batch.targets[slot], batch.weights[slot] = self._supervision(example, index)
         return batch
 
-    def _texts(self, examples: Sequence[Example]) -> PackedTokens | Shaped[np.ndarray, "..."]:
-        if self._layout.gather:
-            return self._layout.gather(examples, self.capacity)
-        if self._layout.row_length:
-            return gather_tokens(examples, self.capacity)
-        return gather_vectors(examples, self.capacity, self._layout.width)
+    def _tokens(
+        self, shares: Shares, shape: RowShape, read: Callable[[int], Example]
+    ) -> list[PackedTokens]:
+        """For each local device, an equal part of the micro-batch's rows."""
+        topology, passes = self._layout.topology, self.plan.passes
+        indices, texts_each = np.concatenate(shares), self._sizes.tokens.shape[1]
+        owners = self._owners(shares)
+        rows = pack_by_host(_lengths(self._sizes, shares, topology), shape.length)
+        blocks = np.array_split(np.arange(len(rows)), topology.devices * passes)
+
+        def fill(block: Indices) -> PackedTokens:
+            members = [text for row in block for text in rows[row].texts]
+            tokens = {
+                owners[text]: read(indices[text // texts_each]).tokens[text % texts_each]
+                for text in members
+            }
+            owned = [Row(shape.length, [owners[text] for text in rows[row].texts]) for row in block]
+            return fill_rows(tokens, owned, shape)
+
+        return [
+            _stack([fill(block) for block in blocks[device * passes : (device + 1) * passes]])
+            for device in self._own_devices
+        ]
+
+    def _owners(self, shares: Shares) -> list[int]:
+        """For each text that `pack_by_host` numbers, its place among the texts of all devices."""
+        owners = np.zeros((sum(map(len, shares)), self._sizes.tokens.shape[1]), int)
+        examples = iter(owners)
+        for device, share in enumerate(shares):
+            for slots in text_slots(self._sizes.graphs[share, 0], self._capacity):
+                next(examples)[: len(slots)] = device * self._capacity.texts + slots
+        return owners.ravel().tolist()
 
 
-def cost_of(sizes: Sizes) -> Int[np.ndarray, " examples"]:
-    return sizes.tokens.sum(1, dtype=np.int64)
+def _stack(trees: Sequence[Tree], axis: int = 0) -> Tree:
+    return jax.tree.map(lambda *arrays: np.stack(arrays, axis), *trees)

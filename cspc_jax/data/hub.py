@@ -8,11 +8,12 @@ from pathlib import Path
 from flax import nnx
 
 from cspc_jax.data.text_encoder import TextEncoder
+from cspc_jax.data.vector_cache import vector_cache_dir
 from cspc_jax.errors import CspcError
 from cspc_jax.models import pretrained
 from cspc_jax.models.bert import Bert
 from cspc_jax.models.weights import with_weights
-from cspc_jax.storage import cache_home, local_or_hub, refusing_damage
+from cspc_jax.storage import local_or_hub, refusing_damage
 
 _SMALL_FILES = ["config*.json", "*token*.json", "vocab.txt", "1_Pooling/config.json"]
 
@@ -27,12 +28,11 @@ class EncoderSpec:
     prefix: str = "auto"
     precision: str = "auto"
 
-    def open(self) -> TextEncoder:
+    def open(self, cached: bool = True) -> TextEncoder:
         with refusing_damage(Path(self.name), "encoder"):
-            return self._open()
+            return self._open(vector_cache_dir() if cached else None)
 
-    def _open(self) -> TextEncoder:
-        cache_dir = cache_home() / "vectors"
+    def _open(self, cache_dir: Path | None) -> TextEncoder:
         exported = Path(self.name, "encoder").expanduser()
         if (exported / "encoder.json").exists():
             return TextEncoder.load(exported, cache_dir, self.max_tokens, self.precision)

@@ -1,7 +1,7 @@
 """Fill rows of tokens with several texts each, so that little compute goes to padding."""
 
 import bisect
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,7 +36,9 @@ def assign_rows(text_lengths: Sequence[int], row_lengths: Sequence[int]) -> list
     return rows
 
 
-def fill_rows(texts: Sequence[Tokens], rows: Sequence[Row], shape: tuple[int, int]) -> PackedTokens:
+def fill_rows(
+    texts: Sequence[Tokens] | Mapping[int, Tokens], rows: Sequence[Row], shape: tuple[int, int]
+) -> PackedTokens:
     packed = PackedTokens(
         np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.full(shape, -1, np.int32)
     )

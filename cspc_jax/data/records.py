@@ -1,16 +1,19 @@
 """An example as the dataset stores it: padded tensors with masks. See docs/formats.md."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import tensorflow_datasets as tfds
 from jaxtyping import Shaped
+from tensorflow_datasets.core.utils import gcs_utils
 
 from cspc_jax.data.batches import Capacity
 from cspc_jax.data.claim_graph import ClaimEdges
 from cspc_jax.data.examples import Example
 from cspc_jax.patents.symbols import subclasses_of
+
+gcs_utils._is_gcs_disabled = True  # TFDS has no public switch for its look-ups on Google Cloud.
 
 
 def record_features(
@@ -23,7 +26,9 @@ def record_features(
     room, texts = _room(max_claims), 2 + max(max_claims, 1)
     features = {
         "id": tfds.features.Text(),
+        "date": tfds.features.Text(),
         "ipc": tfds.features.Sequence(tfds.features.Text()),
+        "cpc": tfds.features.Sequence(tfds.features.Text()),
         "labels": tfds.features.Sequence(tfds.features.ClassLabel(names=labels)),
         "texts": tfds.features.Sequence(tfds.features.Text(), length=texts),
         "tokens": tensor(np.int32, texts, max_tokens),
@@ -40,7 +45,9 @@ def record_features(
     return tfds.features.FeaturesDict(features)
 
 
-def to_record(example: Example, max_claims: int, max_tokens: int) -> dict[str, Any]:
+def to_record(
+    example: Example, labels: Container[str], max_claims: int, max_tokens: int
+) -> dict[str, Any]:
     room = _room(max_claims)
     texts = 2 + room.claims
     lengths = _padded(np.array([len(tokens) for tokens in example.tokens]), texts)
@@ -49,8 +56,10 @@ def to_record(example: Example, max_claims: int, max_tokens: int) -> dict[str, A
     tokens[token_mask] = np.concatenate(example.tokens)
     record = {
         "id": example.id,
+        "date": example.date,
         "ipc": list(example.ipc),
-        "labels": list(subclasses_of(example.ipc)),
+        "cpc": list(example.cpc),
+        "labels": [symbol for symbol in subclasses_of(example.ipc) if symbol in labels],
         "texts": example.texts + [""] * (texts - len(example.texts)),
         "tokens": tokens,
         "token_mask": token_mask,
@@ -80,6 +89,8 @@ def from_record(record: Mapping[str, Any]) -> Example:
             record["coreference_edges"][record["coreference_mask"]],
         ),
         vectors=record["vectors"][:texts] if "vectors" in record else None,
+        date=record.get("date", b"").decode(),  # Format 1 has neither.
+        cpc=tuple(code.decode() for code in record.get("cpc", ())),
     )
 
 

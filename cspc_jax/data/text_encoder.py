@@ -1,12 +1,12 @@
 """A tokenizer and its BERT: texts in, vectors out, with static shapes."""
 
-import concurrent.futures
 import dataclasses
 import functools
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import jax
 import numpy as np
@@ -17,12 +17,18 @@ from tokenizers import Tokenizer
 
 from cspc_jax.data.packing import Row, Tokens, assign_rows, fill_rows
 from cspc_jax.data.vector_cache import VectorCache
+from cspc_jax.devices.replicas import Replicas
 from cspc_jax.errors import CspcError
 from cspc_jax.models.bert import Bert, BertConfig, PackedTokens
 from cspc_jax.models.weights import weights_of, with_weights
 
 _SHORTEST_TEXT = 3  # [CLS], one token, [SEP].
 _CHARACTERS_PER_TOKEN = 16  # Well above any real average. Tokenizing the rest would be waste.
+
+
+class _Call(NamedTuple):
+    rows: list[Row]
+    shape: tuple[int, int]
 
 
 class TextEncoder:
@@ -44,7 +50,8 @@ class TextEncoder:
         tokenizer.no_padding()
         tokenizer.enable_truncation(max_tokens)
         tokenizer.encode_special_tokens = True  # A "[SEP]" in a patent is text.
-        self._graph, self._state = nnx.split(bert)
+        self._graph, state = nnx.split(bert)
+        self._replicas = Replicas(state)
         self._cache = cache_dir and VectorCache(
             cache_dir / f"{self.fingerprint}-{bert.norm.dtype}.sqlite"
         )
@@ -105,26 +112,29 @@ class TextEncoder:
         """Compile every shape now, so that no later call has to."""
         for length in self._row_lengths:
             for count in _rows_per_call(length):
-                self._run([], [], (count, length))
+                calls = [_Call([], (count, length))] * jax.local_device_count()
+                self._replicas.map(functools.partial(self._run, []), calls)
+
+    def release_devices(self) -> None:
+        """Free the copies of the weights that embedding left on the other devices."""
+        self._replicas.release()
 
     def _compute(self, texts: Sequence[Tokens]) -> Float[np.ndarray, "S D"]:
         vectors = np.zeros((len(texts), self.width), np.float32)
         rows = assign_rows([len(text) for text in texts], self._row_lengths)
         calls = [call for length in self._row_lengths for call in _calls(rows, length)]
-        # Two at once: one's matrix products fill the gaps that the other's softmax leaves.
-        with concurrent.futures.ThreadPoolExecutor(2) as pool:
-            for members, pooled in pool.map(lambda call: self._run(texts, *call), calls):
-                vectors[members] = pooled[: len(members)]
+        for members, pooled in self._replicas.map(functools.partial(self._run, texts), calls):
+            vectors[members] = pooled[: len(members)]
         return vectors
 
     def _run(
-        self, texts: Sequence[Tokens], rows: Sequence[Row], shape: tuple[int, int]
+        self, texts: Sequence[Tokens], state: nnx.State, call: _Call
     ) -> tuple[Tokens, Float[np.ndarray, "S D"]]:
-        packed = fill_rows(texts, rows, shape)
+        packed = fill_rows(texts, call.rows, call.shape)
         members = np.unique(packed.owners[packed.owners >= 0])
         owners = np.where(packed.owners < 0, -1, np.searchsorted(members, packed.owners))
         packed = packed._replace(owners=owners.astype(np.int32))
-        return members, np.asarray(_pool(self._graph, self._state, packed))
+        return members, np.asarray(_pool(self._graph, state, packed))
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True)
@@ -161,11 +171,11 @@ def _rows_per_call(length: int) -> tuple[int, int]:
     return max(1, many // length), max(1, few // length)
 
 
-def _calls(rows: Sequence[Row], length: int) -> Iterator[tuple[list[Row], tuple[int, int]]]:
+def _calls(rows: Sequence[Row], length: int) -> Iterator[_Call]:
     waiting, (many, few) = [row for row in rows if row.length == length], _rows_per_call(length)
     while waiting:
         count = many if len(waiting) >= many else few
-        yield waiting[:count], (count, length)
+        yield _Call(waiting[:count], (count, length))
         del waiting[:count]
 
 

@@ -6,15 +6,23 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import jax
 import numpy as np
 from jaxtyping import Float
 
 from cspc_jax.data.packing import Tokens
 from cspc_jax.errors import CspcError
+from cspc_jax.storage import cache_home
+
+
+def vector_cache_dir() -> Path:
+    """Each host of a run has its own, since SQLite's locks fail on shared file systems."""
+    host = jax.process_index()
+    return cache_home() / "vectors" / (f"host-{host}" if host else "")
 
 
 class VectorCache:
-    """One encoder's vectors, by a hash of the tokens. Processes may share it."""
+    """One encoder's vectors, by a hash of the tokens. Processes of one machine may share it."""
 
     def __init__(self, path: Path):
         self.path = path

@@ -83,7 +83,7 @@ class Blend:
             scores = self.words(map(document_of, evidence.texts))
             signals["words"] = np.log(np.maximum(scores, 0) + _WORDS_FLOOR)
         if self.voters:
-            nearest, cosines = self.neighbours.nearest(evidence.vectors, self.voters)
+            nearest, cosines = self.neighbours.index.nearest(evidence.vectors, self.voters)
             shares = softmax(_VOTE_SHARPNESS * cosines, axis=1)
             votes = [
                 share @ self._labels[rows] for rows, share in zip(nearest, shares, strict=True)

@@ -15,6 +15,7 @@ from jaxtyping import Float
 
 from cspc_jax.data.batches import Capacity, gather_graphs, gather_vectors
 from cspc_jax.data.examples import Example
+from cspc_jax.data.vector_cache import vector_cache_dir
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.metrics import Ranking
 from cspc_jax.inference.blend import Evidence
@@ -23,7 +24,7 @@ from cspc_jax.inference.predictions import Label, Prediction
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.models.network import Graphs, Outputs
 from cspc_jax.patents.record import Patent
-from cspc_jax.storage import cache_home, local_or_hub
+from cspc_jax.storage import local_or_hub
 
 PATENTS_AT_ONCE = 64
 _PATENTS_PER_CALL = 4
@@ -44,7 +45,7 @@ class Classifier:
 
         With `cache`, text vectors are kept on disk and reused; without, nothing is written.
         """
-        cache_dir = cache_home() / "vectors" if cache else None
+        cache_dir = vector_cache_dir() if cache else None
         return cls(TrainedModel.load(local_or_hub(model), cache_dir))
 
     @property
@@ -62,7 +63,7 @@ class Classifier:
         """Compile everything now, so that no later call waits for it."""
         self._model.maker.encoder.compile()
         self._model.maker.selector.compile()
-        self.predict([Patent(title="Kite")])
+        self.predict([Patent(title="Kite")], explain=True)
 
     def predict(
         self,

@@ -84,7 +84,7 @@ def _without(example: Example, claims: Sequence[Claim], selected: list[int], slo
 
 def _similar(model: TrainedModel, vector: Float[np.ndarray, " D"]) -> tuple[SimilarPatent, ...]:
     known = model.blend.neighbours
-    [indices], [cosines] = known.nearest(vector[None], _SIMILAR)
+    [indices], [cosines] = known.index.nearest(vector[None], _SIMILAR)
     return tuple(
         SimilarPatent(
             known.ids[index], known.titles[index], tuple(known.codes[index]), float(cosine)

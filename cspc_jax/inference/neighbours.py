@@ -3,34 +3,45 @@
 import dataclasses
 import functools
 
+import jax
+import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Array, Float, Int
 
+from cspc_jax.devices.replicas import Replicas
 from cspc_jax.inference.vector_table import VectorTable
 from cspc_jax.patents.symbols import subclasses_of
-
-_QUERIES_AT_ONCE = 128  # Memory stays linear in the number of training patents.
 
 
 def unit_rows(vectors: Float[np.ndarray, "B D"]) -> Float[np.ndarray, "B D"]:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
-def nearest_rows(
-    known: Float[np.ndarray, "N D"], queries: Float[np.ndarray, "B D"], count: int
-) -> tuple[Int[np.ndarray, "B count"], Float[np.ndarray, "B count"]]:
-    """Indices and cosines, nearest first. `known` has rows of length 1."""
-    count = min(count, len(known))
-    indices = np.zeros((len(queries), count), int)
-    cosines = np.zeros((len(queries), count), np.float32)
-    for start in range(0, len(queries), _QUERIES_AT_ONCE):
-        rows = slice(start, start + _QUERIES_AT_ONCE)
-        every = unit_rows(queries[rows]) @ known.T
-        best = np.argpartition(-every, count - 1)[:, :count]
-        order = np.argsort(-np.take_along_axis(every, best, 1), kind="stable")
-        indices[rows] = np.take_along_axis(best, order, 1)
-        cosines[rows] = np.take_along_axis(every, indices[rows], 1)
-    return indices, cosines
+class CosineIndex:
+    """Exact search among rows of length 1, on all of this host's devices."""
+
+    def __init__(self, rows: Float[np.ndarray, "N D"]):
+        self._size, self._replicas = len(rows), Replicas(rows.astype(np.float32))
+
+    def nearest(
+        self, queries: Float[np.ndarray, "B D"], count: int
+    ) -> tuple[Int[np.ndarray, "B count"], Float[np.ndarray, "B count"]]:
+        """Indices and cosines, nearest first."""
+        at_once = 16 if jax.default_backend() == "cpu" else 256  # One shape, so one compilation.
+        padded = np.pad(unit_rows(queries), [(0, -len(queries) % at_once), (0, 0)])
+        calls = padded.astype(np.float32).reshape(-1, at_once, queries.shape[1])
+        found = self._replicas.map(
+            lambda rows, some: jax.device_get(_search(rows, some, min(count, self._size))), calls
+        )
+        cosines, indices = (np.concatenate(x)[: len(queries)] for x in zip(*found, strict=True))
+        return indices, cosines
+
+
+@functools.partial(jax.jit, static_argnums=2)
+def _search(
+    rows: Float[Array, "N D"], queries: Float[Array, "B D"], count: int
+) -> tuple[Float[Array, "B count"], Int[Array, "B count"]]:
+    return jax.lax.top_k(jnp.matmul(queries, rows.T, precision="highest"), count)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -41,8 +52,8 @@ class Neighbours(VectorTable):
     codes: list[list[str]]
 
     @functools.cached_property
-    def _rows(self) -> Float[np.ndarray, "N D"]:
-        return self.vectors.astype(np.float32)
+    def index(self) -> CosineIndex:
+        return CosineIndex(self.vectors)
 
     @functools.cached_property
     def members(self) -> dict[str, list[int]]:
@@ -52,8 +63,3 @@ class Neighbours(VectorTable):
             for subclass in subclasses_of(codes):
                 members.setdefault(subclass, []).append(index)
         return members
-
-    def nearest(
-        self, queries: Float[np.ndarray, "B D"], count: int
-    ) -> tuple[Int[np.ndarray, "B count"], Float[np.ndarray, "B count"]]:
-        return nearest_rows(self._rows, queries, count)

@@ -80,9 +80,10 @@ class TrainedModel:
             for name, digest in manifest["files"].items():
                 if file_digest(folder / name) != digest:
                     raise CspcError(f"{folder / name} is damaged. Copy or export the model again.")
-            encoder = selector = TextEncoder.load(folder / "encoder", cache_dir)
+            precision = manifest["about"]["config"]["encoder"]["precision"]
+            encoder = selector = TextEncoder.load(folder / "encoder", cache_dir, None, precision)
             if "selector/encoder.json" in manifest["files"]:
-                selector = TextEncoder.load(folder / "selector", cache_dir)
+                selector = TextEncoder.load(folder / "selector", cache_dir, None, precision)
             scheme = Scheme(**manifest["scheme"])
             parents = tuple(map(tuple, manifest["parents"]))
             network = with_weights(

@@ -1,6 +1,8 @@
 """Labelled rows as a TFDS dataset, in the splits of the paper's protocol."""
 
+import contextlib
 import functools
+import io
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,7 +10,7 @@ from typing import Any
 import numpy as np
 import tensorflow_datasets as tfds
 
-from cspc_jax.data.builder import prepare_quietly
+from cspc_jax.data.builder import reporting_full_disk
 from cspc_jax.errors import CspcError
 from cspc_jax.landscape.corpus import Labelled
 
@@ -52,4 +54,8 @@ def build_dataset(rows: Labelled, splits: Mapping[str, np.ndarray], folder: Path
     builder = Landscape(named, folder.absolute())
     if builder.is_prepared():
         raise CspcError(f"{builder.data_dir} exists already. Remove it, or choose another --out.")
-    return prepare_quietly(builder)
+    # Standard output is for results.
+    with reporting_full_disk(folder), contextlib.redirect_stdout(io.StringIO()):
+        config = tfds.download.DownloadConfig(try_download_gcs=False)
+        builder.download_and_prepare(download_config=config)
+    return Path(builder.data_dir)

@@ -1,5 +1,6 @@
 """BERT and MPNet over packed rows: several texts share a row and never see each other."""
 
+import contextlib
 import dataclasses
 import functools
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float, Int
 
 from cspc_jax.models.dropout import Key, dropout, split_key
-from cspc_jax.models.operations import segment_mean
+from cspc_jax.models.operations import exact_float32, segment_mean
 
 
 @dataclasses.dataclass(frozen=True)
@@ -143,7 +144,8 @@ class Bert(nnx.Module):
         remat: bool = False,
     ) -> Float[Array, "S D"]:
         """One vector per text; zeros for a text that has no tokens."""
-        states = self.token_states(tokens, key, rate, remat).astype(jnp.float32)
+        with exact_float32() if self.norm.dtype == jnp.float32 else contextlib.nullcontext():
+            states = self.token_states(tokens, key, rate, remat).astype(jnp.float32)
         owners = jnp.ravel(tokens.owners)
         if self.config.pooling == "cls":
             owners = jnp.where(jnp.ravel(tokens.positions) == 0, owners, -1)

@@ -14,7 +14,7 @@ from cspc_jax.models.dropout import Key, dropout
 from cspc_jax.models.fusion import Gate
 from cspc_jax.models.gat import GatStack
 from cspc_jax.models.label_head import LabelHead
-from cspc_jax.models.operations import segment_mean, unit
+from cspc_jax.models.operations import exact_float32, segment_mean, unit
 from cspc_jax.models.tree_propagation import TreePropagation
 
 _CLAIM_PARTS = {"graphs": 2, "roots": 2, "mean": 1, "none": 0}
@@ -95,6 +95,10 @@ class Network(nnx.Module):
     def __call__(
         self, texts: Float[Array, "S D"], graphs: Graphs, key: Key | None = None
     ) -> Outputs:
+        with exact_float32():
+            return self._outputs(texts, graphs, key)
+
+    def _outputs(self, texts: Float[Array, "S D"], graphs: Graphs, key: Key | None) -> Outputs:
         patents = self.fuse(texts, graphs)
         features = dropout(patents, self.config.dropout, key)[None]
         if self.config.adapter:

@@ -1,8 +1,15 @@
 """Stateless operations that several modules share."""
 
+from contextlib import AbstractContextManager
+
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float, Int
+
+
+def exact_float32() -> AbstractContextManager[None]:
+    """A GPU otherwise multiplies float32 matrices in TF32, which keeps three digits."""
+    return jax.default_matmul_precision("highest")
 
 
 def segment_mean(

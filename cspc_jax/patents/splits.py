@@ -38,8 +38,8 @@ class SourceFile(NamedTuple):
 
 class Shards(NamedTuple):
     files: dict[str, list[Path]]
-    sizes: collections.Counter[str]
-    subclasses: list[str]
+    sizes: collections.Counter[Path]
+    train_subclasses: list[str]
     tally: Tally
 
 
@@ -92,17 +92,19 @@ def write_shards(
                 shards.tally.drop(f"{reason}: {patent.id}", str(source.path))
                 continue
             seen.add(identity)
-            subclasses.update(patent.subclasses)
             split = _split_of(identity, source.split, has_validation)
-            if shards.sizes[split] % _SHARD_SIZE == 0:
-                shards.files.setdefault(split, []).append(folder / f"{split}-{len(seen)}")
-            shards.sizes[split] += 1
-            with _open(shards.files[split][-1], "ab") as file:
+            if split == "train":
+                subclasses.update(patent.subclasses)
+            files = shards.files.setdefault(split, [])
+            if not files or shards.sizes[files[-1]] == _SHARD_SIZE:
+                files.append(folder / f"{split}-{len(files)}")
+            shards.sizes[files[-1]] += 1
+            with _open(files[-1], "ab") as file:
                 pickle.dump(patent, file)
         parsed.unlink()
-    if not shards.sizes["train"]:
+    if "train" not in shards.files:
         raise CspcError(f"No patent with an IPC code is left to train on.\n{shards.tally}")
-    return shards._replace(subclasses=sorted(subclasses))
+    return shards._replace(train_subclasses=sorted(subclasses))
 
 
 def read_shard(path: Path) -> Iterator[Patent]:

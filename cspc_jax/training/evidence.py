@@ -7,7 +7,7 @@ from tqdm import tqdm
 from cspc_jax.data.dataset import Split
 from cspc_jax.data.feed import Feed
 from cspc_jax.inference.blend import Evidence
-from cspc_jax.training.trainer import Trainer, to_host
+from cspc_jax.training.trainer import Trainer
 
 
 def gather_evidence(
@@ -16,10 +16,10 @@ def gather_evidence(
     """In the split's order. Every host must call this."""
     logits = vectors = np.zeros((0, 0), np.float32)
     quiet = jax.process_index() > 0
-    for batch in tqdm(
-        feed.batches(), "Scoring", len(feed), False, delay=3, mininterval=1, disable=quiet
+    outputs = trainer.infer(feed.batches())
+    for indices, some_logits, some_vectors in tqdm(
+        outputs, "Scoring", len(feed), False, delay=3, mininterval=1, disable=quiet
     ):
-        indices, some_logits, some_vectors = to_host(trainer.apply(batch))
         if not len(vectors):
             logits = np.zeros((len(split), some_logits.shape[-1] * with_logits), np.float32)
             vectors = np.zeros((len(split), some_vectors.shape[-1]), np.float32)

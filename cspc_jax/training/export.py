@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
-import jax
 import numpy as np
 from ml_collections import ConfigDict
 
@@ -17,13 +16,14 @@ from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours, unit_rows
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.inference.words import WordModel, document_of
-from cspc_jax.labels.groups import long_texts
+from cspc_jax.labels.groups import long_texts, short_texts
 from cspc_jax.training.evidence import gather_evidence
 from cspc_jax.training.fitting import fit
 from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.model import Model
 from cspc_jax.training.plan import evaluation_feed
 from cspc_jax.training.results import LABEL_VECTORS, RESULTS
+from cspc_jax.training.trained_network import TrainedNetwork
 from cspc_jax.training.verdict import Verdict
 
 _LIBRARIES = ("jax", "flax", "optax", "jraph", "transformers", "tensorflow-datasets")
@@ -34,8 +34,8 @@ _PATHS = ("source", "titles", "group_titles", "dir", "selector")
 _log = logging.getLogger(__name__)
 
 
-def train_model(inputs: Inputs, workdir: Path) -> Verdict | None:
-    """None after a SIGTERM, and on hosts but the first."""
+def train_network(inputs: Inputs, workdir: Path) -> TrainedNetwork | None:
+    """None after a SIGTERM."""
     model = Model.initial(inputs)
     before = np.array(model.network.label_vectors(), np.float16)
     if not (trainer := fit(inputs, workdir, model)):
@@ -47,13 +47,20 @@ def train_model(inputs: Inputs, workdir: Path) -> Verdict | None:
         )
         for name, split in splits.items()
     }
-    if jax.process_index() > 0:
-        return None
-    trained, verdict = _assemble(inputs, trainer.model(), evidence)
+    return TrainedNetwork(trainer.model(), evidence, before)
+
+
+def export_model(inputs: Inputs, network: TrainedNetwork, workdir: Path) -> Verdict:
+    trained, verdict = _assemble(inputs, network.model, network.evidence)
     (workdir / RESULTS).unlink(missing_ok=True)
     trained.save(workdir / "model")
-    after = np.array(trained.network.label_vectors(), np.float16)
-    np.savez(workdir / LABEL_VECTORS, labels=inputs.scheme.subclasses, before=before, after=after)
+    before, after = network.initial_label_vectors, trained.network.label_vectors()
+    np.savez(
+        workdir / LABEL_VECTORS,
+        labels=inputs.scheme.subclasses,
+        before=before,
+        after=np.array(after, np.float16),
+    )
     return verdict
 
 
@@ -110,8 +117,8 @@ def _word_model(inputs: Inputs) -> WordModel:
 
 def _main_groups(inputs: Inputs, evidence: Evidence | None) -> MainGroups:
     texts_of = collections.defaultdict(list)
-    for index, example in enumerate(inputs.scheme_texts):
-        texts_of[example.id].append(index)
+    for index, text in enumerate(short_texts(inputs.groups, inputs.scheme)):
+        texts_of[text.id].append(index)
     groups = [group for group in inputs.groups if group.symbol in texts_of]
     if not (evidence and groups):
         return MainGroups(np.zeros((0, 0), np.float16), [], [], [])

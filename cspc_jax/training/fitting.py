@@ -3,18 +3,21 @@
 import logging
 from pathlib import Path
 
-import jax
 from flax import nnx
 from scipy.special import expit
 
 from cspc_jax.data.feed import Gather
+from cspc_jax.devices.hosts import describe_devices, is_first_host
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.evaluation.metrics import ranking_figures
+from cspc_jax.storage import write_json
+from cspc_jax.training.checkpoints import last_step
 from cspc_jax.training.evidence import gather_evidence
 from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.loop import run_steps
 from cspc_jax.training.optimizer import make_optimizer
 from cspc_jax.training.plan import evaluation_feed, training_feed
+from cspc_jax.training.results import DEVICES
 from cspc_jax.training.trainer import Trainer
 from cspc_jax.training.verdict import Scores
 
@@ -26,10 +29,15 @@ def fit(
 ) -> Trainer | None:
     """The trainer after the last step, or None after a SIGTERM."""
     settings, feed = inputs.config.train, training_feed(inputs, gather)
-    fill = f", {feed.token_fill:.0%} token fill" if feed.capacity.rows else ""
+    fill = feed.plan.token_fill
     _log.info(
-        "%d steps on %d %s device(s)%s.", len(feed), jax.device_count(), jax.default_backend(), fill
+        "%d steps on %s, %s.",
+        *(len(feed), describe_devices(), f"{fill:.0%} token fill" if fill else "no packed tokens"),
     )
+    if is_first_host() and last_step(workdir) < len(feed):
+        write_json(workdir / DEVICES, {"devices": describe_devices(), "token_fill": fill})
+    inputs.maker.encoder.release_devices()
+    inputs.maker.selector.release_devices()
     trainer = Trainer(model, make_optimizer(settings, len(feed)), settings.seed)
 
     def validate() -> dict[str, float]:

@@ -14,9 +14,11 @@ from ml_collections import ConfigDict
 from tqdm import tqdm
 
 from cspc_jax.data.builder import ExampleSpec, open_maker
-from cspc_jax.data.dataset import Dataset, Sizes, Split, prepare_dataset
+from cspc_jax.data.dataset import Dataset, Split
 from cspc_jax.data.examples import ExampleMaker
 from cspc_jax.data.hub import EncoderSpec
+from cspc_jax.data.preparing import BuildOptions, prepare_dataset
+from cspc_jax.data.sizes import Sizes
 from cspc_jax.errors import CspcError
 from cspc_jax.inference.neighbours import unit_rows
 from cspc_jax.labels.aggregation import Parents, label_tree
@@ -40,7 +42,9 @@ def example_spec(config: ConfigDict) -> ExampleSpec:
     encoder = EncoderSpec(
         chosen.name, data.max_tokens, chosen.pooling, chosen.prefix, chosen.precision
     )
-    selector = EncoderSpec(data.selector, data.max_tokens) if data.selector else encoder
+    selector = encoder
+    if data.selector:
+        selector = EncoderSpec(data.selector, data.max_tokens, precision=chosen.precision)
     return ExampleSpec(encoder, selector, data.max_claims, data.selection, chosen.frozen)
 
 
@@ -52,15 +56,15 @@ def read_options(config: ConfigDict) -> ReadOptions:
     return ReadOptions(parse_columns(filter(None, config.data.columns.split(","))))
 
 
-def dataset_of(config: ConfigDict) -> Dataset:
+def dataset_of(config: ConfigDict, titles: TitleList | None) -> Dataset:
     data = config.data
+    home = Path(data.dir).expanduser() if data.dir else cache_home() / "datasets"
     dataset = prepare_dataset(
         source_of(config),
-        example_spec(config),
-        Path(data.dir).expanduser() if data.dir else cache_home() / "datasets",
         read_options(config),
-        data.workers,
-        data.beam,
+        example_spec(config),
+        Scheme.from_title_list(titles).subclasses if titles else None,
+        BuildOptions(home, data.workers, data.beam),
     )
     sizes = ", ".join(f"{name} {len(split)}" for name, split in dataset.splits.items())
     _log.info("%s\nDataset: %s (%s)", dataset.account, dataset.folder, sizes)
@@ -80,7 +84,7 @@ class Inputs:
     def of(cls, config: ConfigDict) -> "Inputs":
         find_sources(source_of(config))  # A wrong path should not wait for the titles.
         titles, group_titles = title_lists(config)
-        dataset = dataset_of(config)
+        dataset = dataset_of(config, titles)
         train = dataset.splits["train"]
         scheme = (
             Scheme.from_title_list(titles)

@@ -4,7 +4,6 @@ import concurrent.futures
 import logging
 import os
 import queue
-import re
 import shlex
 import shutil
 import subprocess
@@ -13,32 +12,41 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from cspc_jax.devices.gpus import UNUSED_GPU, jax_can_use_gpus, visible_gpus
 from cspc_jax.errors import CspcError
 from cspc_jax.training.sweep import Trial
+
+_MEMORY_FRACTION = "XLA_PYTHON_CLIENT_MEM_FRACTION"
 
 _log = logging.getLogger(__name__)
 
 
 class Slot(NamedTuple):
-    gpu: str | None
-    cores: Sequence[int]
+    gpu: str | None = None
+    cores: Sequence[int] = ()
+    trials_on_gpu: int = 1
+
+    def environment(self) -> dict[str, str]:
+        if self.gpu is None:
+            return {}
+        memory = float(os.environ.get(_MEMORY_FRACTION, 0.75)) / self.trials_on_gpu
+        return {"CUDA_VISIBLE_DEVICES": self.gpu, _MEMORY_FRACTION: f"{memory:.3f}"}
+
+    def __str__(self) -> str:
+        return f"cores {self.cores or 'all'}" if self.gpu is None else f"GPU {self.gpu}"
 
 
 def find_slots(count: int | None) -> list[Slot]:
-    """One per GPU; without GPUs, `count` shares of the cores."""
-    gpus = [
-        gpu
-        for gpu in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
-        if gpu not in ("", "-1")
-    ]
-    if "CUDA_VISIBLE_DEVICES" not in os.environ and shutil.which("nvidia-smi"):
-        listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True).stdout
-        gpus = re.findall(r"^GPU (\d+):", listed, re.MULTILINE)
+    """`count` shares of the GPUs, by default one each; without GPUs, of the cores."""
+    gpus = visible_gpus()
+    if gpus and jax_can_use_gpus():
+        taken = [gpus[slot % len(gpus)] for slot in range(max(count or len(gpus), 1))]
+        return [Slot(gpu, trials_on_gpu=taken.count(gpu)) for gpu in taken]
     if gpus:
-        return [Slot(gpu, []) for gpu in gpus[:count]]
+        _log.warning(UNUSED_GPU)
     cores = sorted(os.sched_getaffinity(0)) if shutil.which("taskset") else []
     count = max(count or 1, 1)
-    return [Slot(None, cores[slot::count]) for slot in range(count)]
+    return [Slot(cores=cores[slot::count]) for slot in range(count)]
 
 
 def run_trials(trials: Sequence[Trial], slots: Sequence[Slot]) -> None:
@@ -62,16 +70,13 @@ def run_trials(trials: Sequence[Trial], slots: Sequence[Slot]) -> None:
 
 def _run(trial: Trial, slot: Slot) -> None:
     pinned = ["taskset", "-c", ",".join(map(str, slot.cores))] if slot.cores else []
-    visible = {} if slot.gpu is None else {"CUDA_VISIBLE_DEVICES": slot.gpu}
     trial.workdir.mkdir(parents=True, exist_ok=True)
-    _log.info(
-        "Starting %s on %s.",
-        trial.workdir.name,
-        f"GPU {slot.gpu}" if visible else f"cores {slot.cores or 'all'}",
-    )
+    _log.info("Starting %s on %s.", trial.workdir.name, slot)
     with (trial.workdir / "log.txt").open("a") as log:
         command = [*pinned, sys.executable, "-m", "cspc_jax", "train", *trial.flags()]
-        failed = subprocess.call(command, stdout=log, stderr=log, env=os.environ | visible)
+        failed = subprocess.call(
+            command, stdout=log, stderr=log, env=os.environ | slot.environment()
+        )
     if failed:
         _log.warning("%s failed; see %s.", trial.workdir.name, log.name)
 

@@ -13,10 +13,12 @@ from ml_collections import ConfigDict
 from tqdm import tqdm
 
 from cspc_jax.data.feed import Feed
+from cspc_jax.devices.sharding import first_replica
 from cspc_jax.errors import CspcError
 from cspc_jax.training.checkpoints import Checkpoints
 from cspc_jax.training.metric_log import MetricLog
-from cspc_jax.training.trainer import StepReport, Trainer, to_host
+from cspc_jax.training.step import StepReport
+from cspc_jax.training.trainer import Trainer
 
 _PROFILED_STEPS = range(3, 8)  # After compilation and warm-up.
 
@@ -46,7 +48,7 @@ def run_steps(
             stop = False
             while len(unread) > leave:
                 step, report = unread.pop(0)
-                loss, norm, asked = (value.item() for value in to_host(report))
+                loss, norm, asked = (value.item() for value in first_replica(report))
                 _check_finite(step, loss, norm)
                 if step == 1 or step % settings.log_every == 0 or step == len(feed):
                     log.write(step, {"loss": loss, "gradient_norm": norm})

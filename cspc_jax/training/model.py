@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
@@ -9,8 +10,9 @@ from jaxtyping import Array, Float, Int
 from ml_collections import ConfigDict
 
 from cspc_jax.data.feed import Batch
+from cspc_jax.devices.sharding import DEVICES, sum_and_scatter
 from cspc_jax.models.bert import Bert, PackedTokens
-from cspc_jax.models.dropout import Key, split_key
+from cspc_jax.models.dropout import Key, fold, split_key
 from cspc_jax.models.losses import binary_cross_entropy, focal_dice, spread_softmax
 from cspc_jax.models.network import Network, NetworkConfig, Outputs
 from cspc_jax.training.inputs import Inputs
@@ -39,9 +41,30 @@ class Model(nnx.Module):
         encoder_key, network_key = split_key(key, 2)
         texts: Any = batch.texts
         if self.encoder is not None and isinstance(texts, PackedTokens):
-            count = batch.graphs.text_count
-            texts = self.encoder(texts, count, encoder_key, self.dropout, self.remat)
+            texts = self._encode(self.encoder, texts, batch.graphs.text_count, encoder_key)
         return self.network(jnp.asarray(texts), batch.graphs, network_key)
+
+    def _encode(
+        self, encoder: Bert, passes: PackedTokens, texts: int, key: Key | None
+    ) -> Float[Array, "S D"]:
+        """Encode this device's rows, and return the vectors of this device's patents' texts."""
+        all_texts = texts * jax.lax.axis_size(DEVICES)
+
+        def encode(index: int | Int[Array, ""], key: Key | None) -> Float[Array, "all_texts D"]:
+            rows = jax.tree.map(lambda x: jnp.asarray(x)[index], passes)
+            return encoder(rows, all_texts, key, self.dropout, self.remat)
+
+        # Keeps no activations: the backward pass makes them again, one pass at a time.
+        @jax.checkpoint
+        def add_pass(index: Int[Array, ""], total: Float[Array, "all_texts D"]) -> Array:
+            return total + encode(index, None if key is None else fold(key, index))
+
+        if len(passes.ids) == 1:
+            vectors = encode(0, key)
+        else:
+            zeros = jnp.zeros((all_texts, encoder.config.width))
+            vectors = jax.lax.fori_loop(0, len(passes.ids), add_pass, zeros)
+        return sum_and_scatter(vectors, vectors.dtype)  # A text is in one row; the rest add zeros.
 
     def infer(
         self, batch: Batch

@@ -3,8 +3,11 @@
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import optax
 from ml_collections import ConfigDict
+
+from cspc_jax.devices.sharding import global_norm
 
 
 def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransformation:
@@ -12,9 +15,9 @@ def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransforma
 
     def adamw(peak: float) -> optax.GradientTransformation:
         def schedule(step: Any) -> Any:
-            rise = jax.numpy.minimum(1, (step + 1) / (warmup + 1))
+            rise = jnp.minimum(1, (step + 1) / (warmup + 1))
             fall = (steps - step) / (steps - warmup) if settings.schedule == "linear" else 1
-            return peak * jax.numpy.minimum(rise, fall)
+            return peak * jnp.minimum(rise, fall)
 
         return optax.adamw(schedule, weight_decay=settings.weight_decay, mask=_matrices)
 
@@ -24,9 +27,19 @@ def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransforma
         "rest": settings.learning_rate,
     }
     return optax.chain(
-        optax.clip_by_global_norm(settings.clip_norm) if settings.clip_norm else optax.identity(),
+        _clip(settings.clip_norm) if settings.clip_norm else optax.identity(),
         optax.partition({group: adamw(rate) for group, rate in rates.items()}, _groups),
     )
+
+
+def _clip(limit: float) -> optax.GradientTransformation:
+    """Optax's own would see only one device's slices."""
+
+    def clip(gradients: Any, _: Any) -> Any:
+        norm = global_norm(gradients)
+        return jax.tree.map(lambda x: jnp.where(norm < limit, x, x / norm * limit), gradients)
+
+    return optax.stateless(clip)
 
 
 def _matrices(parameters: Any) -> Any:

@@ -1,17 +1,22 @@
 """The feeds of a run: which examples make each step, and what they are to teach."""
 
+import jax
 import numpy as np
 from jaxtyping import Float
 
-from cspc_jax.data.dataset import Sizes, Split
+from cspc_jax.data.dataset import Split
 from cspc_jax.data.examples import Example
-from cspc_jax.data.feed import Feed, Gather, Layout, cost_of
+from cspc_jax.data.feed import Feed, Gather, Layout
 from cspc_jax.data.sampling import Indices, deal, mixed_draws
+from cspc_jax.data.sizes import Sizes
+from cspc_jax.devices.hosts import Topology
 from cspc_jax.patents.symbols import subclasses_of
 from cspc_jax.training.inputs import Inputs
 
 
-def training_feed(inputs: Inputs, gather: Gather | None = None) -> Feed:
+def training_feed(
+    inputs: Inputs, gather: Gather | None = None, topology: Topology | None = None
+) -> Feed:
     """Examples are numbered with the patents first and the scheme's texts after them."""
     settings, loss = inputs.config.train, inputs.config.loss
     train, scheme = inputs.train, inputs.scheme_texts
@@ -28,15 +33,18 @@ def training_feed(inputs: Inputs, gather: Gather | None = None) -> Feed:
     both = zip(train.sizes, scheme.sizes, strict=True)
     sizes = Sizes(*map(np.concatenate, both))
     steps = [step for epoch in range(settings.epochs) for step in _epoch(inputs, sizes, epoch)]
-    return Feed(
-        example_at, sizes, steps, _layout(inputs, settings.accumulation, gather), supervision
-    )
+    layout = _layout(inputs, topology or Topology.current(), settings.accumulation, gather)
+    return Feed(example_at, sizes, steps, layout, supervision)
+
+
+def steps_per_epoch(inputs: Inputs) -> int:
+    return -(-sum(map(bool, inputs.train_labels)) // inputs.config.train.batch_size)
 
 
 def _epoch(inputs: Inputs, sizes: Sizes, epoch: int) -> list[Indices]:
-    settings, costs = inputs.config.train, cost_of(sizes)
+    settings, costs = inputs.config.train, sizes.costs
     rng = np.random.default_rng([settings.seed, epoch])
-    count = -(-sum(map(bool, inputs.train_labels)) // settings.batch_size)
+    count = steps_per_epoch(inputs)
     draws = mixed_draws(
         inputs.train_labels, count * settings.batch_size, settings.label_sampling, rng
     )
@@ -48,13 +56,16 @@ def _epoch(inputs: Inputs, sizes: Sizes, epoch: int) -> list[Indices]:
 
 
 def evaluation_feed(inputs: Inputs, split: Split, gather: Gather | None = None) -> Feed:
-    settings = inputs.config.train
-    per_step = -(-settings.batch_size // settings.accumulation)
-    steps = deal(np.arange(len(split)), cost_of(split.sizes), -(-len(split) // per_step))
-    return Feed(split.__getitem__, split.sizes, steps, _layout(inputs, 1, gather))
+    """Inference keeps no activations, so it takes more at once than a pass of training."""
+    settings, topology = inputs.config.train, Topology.current()
+    per_pass = -(-settings.batch_size // (settings.accumulation * topology.devices))
+    on_cpu = jax.default_backend() == "cpu"  # Whose caches favour small batches.
+    per_step = topology.devices * (max(per_pass, 8) if on_cpu else max(4 * per_pass, 32))
+    steps = deal(np.arange(len(split)), split.sizes.costs, -(-len(split) // per_step))
+    return Feed(split.__getitem__, split.sizes, steps, _layout(inputs, topology, 1, gather))
 
 
-def _layout(inputs: Inputs, accumulation: int, gather: Gather | None) -> Layout:
-    encoder = inputs.maker.encoder
-    row_length = 0 if inputs.config.encoder.frozen else encoder.max_tokens
-    return Layout(accumulation, row_length, encoder.width, len(inputs.scheme.subclasses), gather)
+def _layout(inputs: Inputs, topology: Topology, accumulation: int, gather: Gather | None) -> Layout:
+    encoder, labels = inputs.maker.encoder, len(inputs.scheme.subclasses)
+    max_tokens = 0 if inputs.config.encoder.frozen or gather else encoder.max_tokens
+    return Layout(topology, accumulation, max_tokens, encoder.width, labels, gather)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +10,14 @@ from ml_collections import ConfigDict
 
 from cspc_jax.errors import CspcError
 from cspc_jax.patents.splits import find_sources, source_digests
-from cspc_jax.storage import write_json
+from cspc_jax.storage import read_manifest, write_json
+from cspc_jax.training.settings import override
 
+FORMAT_VERSION = 1
 MANIFEST = "run.json"
 SOURCES = "the content of data.source"  # A key of the run's identity.
 RESULTS = "results.json"  # Written last: it marks the run as finished.
+DEVICES = "devices.json"  # What the steps ran on, and how full.
 PREDICTIONS = "predictions.json"
 LABEL_VECTORS = "label_vectors.npz"
 
@@ -22,7 +26,13 @@ def write_results(
     workdir: Path, config: ConfigDict, figures: dict[str, Any], predictions: dict[str, Any]
 ) -> None:
     write_json(workdir / PREDICTIONS, predictions)
-    write_json(workdir / RESULTS, {"figures": figures, "config": config.to_dict()})
+    devices = json.loads((workdir / DEVICES).read_bytes()) if (workdir / DEVICES).exists() else {}
+    write_json(workdir / RESULTS, {"figures": figures, **devices, "config": config.to_dict()})
+
+
+def config_of_run(workdir: Path, overrides: Mapping[str, str]) -> ConfigDict:
+    stored = read_manifest(workdir / MANIFEST, "run", FORMAT_VERSION)["config"]
+    return override(ConfigDict(stored).lock(), overrides)
 
 
 def finished_figures(workdir: Path, config: ConfigDict) -> dict[str, Any] | None:

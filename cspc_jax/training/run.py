@@ -11,11 +11,14 @@ from typing import Any
 import jax
 from ml_collections import ConfigDict
 
+from cspc_jax.devices.hosts import announce_devices, is_first_host, leave_hosts
 from cspc_jax.errors import CspcError
 from cspc_jax.storage import exclusive
-from cspc_jax.training.checkpoints import claim_workdir
-from cspc_jax.training.export import train_model
+from cspc_jax.training import trained_network
+from cspc_jax.training.checkpoints import claim_workdir, last_step
+from cspc_jax.training.export import export_model, train_network
 from cspc_jax.training.inputs import Inputs
+from cspc_jax.training.plan import steps_per_epoch
 from cspc_jax.training.results import SOURCES, finished_figures, write_results
 from cspc_jax.training.settings import flatten
 from cspc_jax.training.verdict import Scores, Verdict
@@ -32,12 +35,17 @@ _log = logging.getLogger(__name__)
 
 
 def train_and_export(
-    config: ConfigDict, workdir: Path, baseline: Baseline | None = None
+    config: ConfigDict,
+    workdir: Path,
+    baseline: Baseline | None = None,
+    *,
+    train: bool = True,
+    export: bool = True,
 ) -> dict[str, Any] | None:
-    """Return each held-out split's figures; None after a SIGTERM, and on hosts but the first."""
-    with exclusive(workdir) if jax.process_index() == 0 else contextlib.nullcontext():
+    """Each held-out split's figures; None after a SIGTERM, without `export`, and on other hosts."""
+    with exclusive(workdir) if is_first_host() else contextlib.nullcontext():
         try:
-            return _run(config, workdir, baseline)
+            return _run(config, workdir, baseline, train, export)
         except jax.errors.JaxRuntimeError as error:
             if "RESOURCE_EXHAUSTED" not in str(error):
                 raise
@@ -48,8 +56,13 @@ def train_and_export(
             ) from error
 
 
-def _run(config: ConfigDict, workdir: Path, baseline: Baseline | None) -> dict[str, Any] | None:
+def _run(
+    config: ConfigDict, workdir: Path, baseline: Baseline | None, train: bool, export: bool
+) -> dict[str, Any] | None:
     inputs = Inputs.of(config)
+    announce_devices()
+    if not train and last_step(workdir) < config.train.epochs * steps_per_epoch(inputs):
+        raise CspcError(f"The run in {workdir} has not finished training. Resume it first.")
     claim_workdir(workdir, _identity(inputs), config.to_dict())
     finished = finished_figures(workdir, config)
     if finished is not None and (baseline or (workdir / "model").is_dir()):
@@ -61,8 +74,8 @@ def _run(config: ConfigDict, workdir: Path, baseline: Baseline | None) -> dict[s
         scores = baseline(inputs, workdir)
         verdict = None if scores is None else Verdict.of(inputs, scores)
     else:
-        verdict = train_model(inputs, workdir)
-    if verdict is None or jax.process_index() > 0:
+        verdict = _train_and_export(inputs, workdir, export)
+    if verdict is None or not is_first_host():
         return None
     predictions = {
         name: [
@@ -75,6 +88,23 @@ def _run(config: ConfigDict, workdir: Path, baseline: Baseline | None) -> dict[s
     }
     write_results(workdir, config, verdict.figures, predictions)
     return verdict.figures
+
+
+def _train_and_export(inputs: Inputs, workdir: Path, export: bool) -> Verdict | None:
+    if (workdir / trained_network.FILE).exists():
+        network = trained_network.TrainedNetwork.load(workdir, inputs)
+    elif not (trained := train_network(inputs, workdir)):
+        return None
+    else:
+        network = trained
+    leave_hosts()
+    if not is_first_host():
+        return None
+    if export:
+        return export_model(inputs, network, workdir)
+    network.save(workdir)
+    _log.info("Trained. `cspc export %s` finishes the model, on any machine.", workdir)
+    return None
 
 
 def _identity(inputs: Inputs) -> dict[str, Any]:

@@ -68,8 +68,12 @@ def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config
     config = call_in_file(file, "get_config", *presets)
     if not isinstance(config, ConfigDict):
         raise CspcError(f"{file}: get_config must return the config.")
+    return override(config, overrides or {})
+
+
+def override(config: ConfigDict, overrides: Mapping[str, Any]) -> ConfigDict:
     known = flatten(config)
-    for key, value in (overrides or {}).items():
+    for key, value in overrides.items():
         if key not in known:
             guess = difflib.get_close_matches(key, known, 1)
             remedy = f"Did you mean {guess[0]}?" if guess else "See docs/configuration.md."

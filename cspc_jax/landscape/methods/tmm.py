@@ -24,7 +24,7 @@ from cspc_jax.models.dropout import Key, split_key
 from cspc_jax.models.operations import unit
 from cspc_jax.models.weights import weights_of, with_weights
 from cspc_jax.patents.record import Patent
-from cspc_jax.training.trainer import Trainer, to_host
+from cspc_jax.training.trainer import Trainer
 
 _EPOCHS, _PATIENCE = 50, 7
 _FINE_TUNED, _FROZEN = (4, 3e-5), (16, 1e-3)  # Patents per device, learning rate.
@@ -130,9 +130,7 @@ class Tmm(Method):
 
     def _logits(self, trainer: Trainer, features: Features, rows: np.ndarray) -> Scores:
         batches = self._batches(features, rows, np.zeros((len(features.texts), 0), bool))
-        return np.concatenate([np.concatenate(to_host(trainer.apply(b))) for b in batches])[
-            : len(rows)
-        ]
+        return np.concatenate(list(map(np.concatenate, trainer.infer(batches))))[: len(rows)]
 
     def _batches(
         self, features: Features, rows: np.ndarray, truth: np.ndarray

@@ -1,6 +1,6 @@
 """The PyTorch peers of `benchmark.py`: the encoder and a linear head, without GATs or tree.
 
-python launch/torch_peers.py padded|unpadded WORKLOAD.json predict|BATCH_SIZE
+python -m benchmarks.torch_peers padded|unpadded WORKLOAD.json predict|BATCH_SIZE
 """
 
 import itertools

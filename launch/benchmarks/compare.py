@@ -1,53 +1,46 @@
 """Run every contestant on one workload, one after the other, and tabulate."""
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from benchmarks.processes import measure
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.training.huge_pages import HUGE_PAGES
 
-_OURS = ["-m", "cspc_jax.benchmark.ours"]
+PEERS = ("padded", "unpadded")
 
 
-def compare(options: dict[str, Any], peers: dict[str, list[str]]) -> dict[str, Any]:
-    """`peers` are Python command lines that take a workload's file and a task, as ours does."""
+def compare(
+    options: dict[str, Any], peers: Sequence[str], peer_python: str, predict: bool = True
+) -> dict[str, Any]:
+    systems = {"cspc-jax": [sys.executable, "ours"]}
+    systems |= {f"PyTorch, {kind}": [peer_python, "torch_peers", kind] for kind in peers}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "workload.json")
         path.write_text(json.dumps(options))
-        workload = _run(_OURS, path, "prepare")
+        workload = measure(*systems["cspc-jax"], str(path), "prepare")
         if "error" in workload:
             raise CspcError(workload["error"])
         path.write_text(json.dumps(workload))
         rows: list[dict[str, Any]] = []
-        for task in [*workload["steps"], "predict"]:
-            for name, command in {"cspc-jax": _OURS, **peers}.items():
+        for task in [*workload["steps"], *(["predict"] if predict else [])]:
+            pages = {} if task == "predict" else HUGE_PAGES  # As in `cspc train`; the peers too.
+            for name, command in systems.items():
                 print(f"Timing {name}: {task}", file=sys.stderr)
-                rows.append({"system": name} | _row(workload, task, _run(command, path, task)))
+                result = measure(
+                    *command, str(path), task, JAX_ENABLE_COMPILATION_CACHE="false", **pages
+                )
+                rows.append({"system": name} | _row(workload, task, result))
                 ours = next(row for row in rows if row["task"] == rows[-1]["task"])
                 if "error" not in ours | rows[-1]:
                     rows[-1]["ours_over_this"] = rows[-1]["seconds"] / ours["seconds"]
     about = ("size", "device", "precision", "matmul_ceiling")
     return {key: workload[key] for key in about} | {"rows": rows}
-
-
-def _run(command: Sequence[str], workload: Path, task: str) -> dict[str, Any]:
-    pages = {} if task == "predict" else HUGE_PAGES  # As `cspc train` has them; the peers too.
-    done = subprocess.run(
-        [sys.executable, *command, str(workload), task],
-        capture_output=True,
-        text=True,
-        env=pages | os.environ | {"JAX_ENABLE_COMPILATION_CACHE": "false"},
-    )
-    if done.returncode:
-        return {"error": (done.stderr.strip().splitlines() or ["killed: out of memory?"])[-1]}
-    return json.loads(done.stdout.splitlines()[-1])
 
 
 def _row(workload: dict[str, Any], task: str, result: dict[str, Any]) -> dict[str, Any]:

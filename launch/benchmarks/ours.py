@@ -1,6 +1,6 @@
 """Our side of the benchmark. Each task runs in a fresh process, for its peak memory:
 
-python -m cspc_jax.benchmark.ours WORKLOAD.json prepare|predict|BATCH_SIZE
+python -m benchmarks.ours WORKLOAD.json prepare|predict|BATCH_SIZE
 """
 
 import itertools
@@ -14,7 +14,8 @@ from typing import Any
 import jax
 import numpy as np
 
-from cspc_jax.benchmark.workload import config_for, make_workload
+from benchmarks.workload import config_for, make_workload
+from cspc_jax.devices.sharding import first_replica
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.inference.blend import Blend
 from cspc_jax.inference.classifier import Classifier
@@ -26,7 +27,7 @@ from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.model import Model
 from cspc_jax.training.optimizer import make_optimizer
 from cspc_jax.training.plan import training_feed
-from cspc_jax.training.trainer import Trainer, to_host
+from cspc_jax.training.trainer import Trainer
 
 
 def time_training(workload: dict[str, Any], batch_size: str) -> dict[str, float]:
@@ -36,20 +37,20 @@ def time_training(workload: dict[str, Any], batch_size: str) -> dict[str, float]
     trainer = Trainer(Model.initial(inputs), make_optimizer(inputs.config.train, len(feed)), 0)
     batches, began = feed.batches(), time.perf_counter()
     report = trainer.update(next(batches))
-    to_host(report)
+    first_replica(report)
     start, waiting = time.perf_counter(), 0.0
     for _ in range(steps):
         asked = time.perf_counter()
         batch = next(batches)
         waiting += time.perf_counter() - asked
         previous, report = report, trainer.update(batch)
-        to_host(previous)
-    to_host(report)
+        first_replica(previous)
+    first_replica(report)
     seconds = time.perf_counter() - start
     return {
         "seconds": seconds,
         "compile_seconds": max(start - began - seconds / steps, 0),
-        "token_fill": feed.token_fill,
+        "token_fill": feed.plan.token_fill or 0,
         "waiting_for_input": waiting / seconds,
     }
 

@@ -1,0 +1,140 @@
+"""A dataset found by its sources and settings, and built by all hosts together if it is absent."""
+
+import contextlib
+import hashlib
+import json
+import logging
+import os
+import pickle
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import filelock
+import jax
+from tqdm import tqdm
+
+from cspc_jax.data import builder
+from cspc_jax.data.builder import ExampleSpec, open_maker
+from cspc_jax.data.dataset import FORMAT_VERSION, MANIFEST, Dataset
+from cspc_jax.devices.hosts import from_first_host, is_first_host, wait_for_all_hosts
+from cspc_jax.errors import CspcError
+from cspc_jax.patents.entries import ReadOptions
+from cspc_jax.patents.splits import Shards, SourceFile, find_sources, source_digests, write_shards
+from cspc_jax.storage import partial_folder, replacing_folder, write_json
+
+_log = logging.getLogger(__name__)
+
+
+class BuildOptions(NamedTuple):
+    """Where and by whom a dataset is built. None of it changes the result."""
+
+    home: Path
+    workers: int = 0
+    beam: str = ""
+
+
+def prepare_dataset(
+    source: str,
+    reading: ReadOptions,
+    spec: ExampleSpec,
+    labels: Sequence[str] | None,
+    options: BuildOptions,
+) -> Dataset:
+    """`source` is patent files, or a dataset that was built before.
+
+    Without `labels`, they are the training patents' subclasses. Every host must call this.
+    """
+    if os.path.exists(Path(source, MANIFEST).expanduser()):
+        return _open_matching(Path(source).expanduser(), spec)
+    sources, passed_over = find_sources(source)
+    for path in passed_over:
+        _log.warning("Not read, being of another kind: %s", path)
+    recipe = _settings(spec) | {
+        "sources": source_digests(sources),
+        "columns": dict(reading.columns),
+        "labels": labels and _digest(labels),
+    }
+    family = (options.home / builder.NAME).absolute()
+    folder = family / _digest(recipe) / builder.VERSION
+    with contextlib.ExitStack() as stack:
+        if is_first_host():  # Other runs wait, then share the result.
+            family.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(filelock.FileLock(family / f".{folder.parent.name}.lock"))
+        if from_first_host(is_first_host() and not folder.exists()):
+            _build(folder, sources, reading, spec, labels, recipe, options)
+        if is_first_host():
+            default = {"default_config_name": folder.parent.name}
+            write_json(family / ".config" / "metadata.json", default)
+    wait_for_all_hosts()
+    return Dataset.open(folder)
+
+
+def _open_matching(folder: Path, spec: ExampleSpec) -> Dataset:
+    dataset = Dataset.open(folder)
+    for key, value in _settings(spec).items():
+        if dataset.recipe[key] != value:
+            raise CspcError(
+                f"The dataset {folder} was built with another {key} "
+                f"({dataset.recipe[key]}). Use its settings, or give the patent files."
+            )
+    return dataset
+
+
+def _settings(spec: ExampleSpec) -> dict[str, Any]:
+    maker = open_maker(spec)
+    encoders = {"encoder": maker.encoder, "selector": maker.selector}
+    return {
+        "max_claims": spec.max_claims,
+        "max_tokens": maker.encoder.max_tokens,
+        "selection": spec.selection,
+        "frozen": spec.with_vectors,
+    } | {role: [e.fingerprint, e.vocabulary_fingerprint, e.prefix] for role, e in encoders.items()}
+
+
+def _digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
+
+
+def _build(
+    folder: Path,
+    sources: Sequence[SourceFile],
+    reading: ReadOptions,
+    spec: ExampleSpec,
+    labels: Sequence[str] | None,
+    recipe: dict[str, Any],
+    options: BuildOptions,
+) -> None:
+    """The first host parses and splits, all hosts write records, and the first one publishes."""
+    scratch = partial_folder(folder)
+    work = scratch / "work"
+    with replacing_folder(folder) if is_first_host() else contextlib.nullcontext():
+        if is_first_host():
+            work.mkdir()
+            shards = write_shards(sources, reading, work, options.workers or os.cpu_count() or 1)
+            (work / "shards").write_bytes(pickle.dumps(shards))
+        wait_for_all_hosts()
+        shards = pickle.loads((work / "shards").read_bytes())  # Written just now, by this build.
+        jobs = builder.plan_jobs(shards, spec, labels or shards.train_subclasses, scratch)
+        if not options.beam:
+            _run_own_jobs(jobs, shards)
+        elif is_first_host():
+            builder.run_on_beam(jobs, options.beam)
+        wait_for_all_hosts()
+        if is_first_host():
+            builder.write_metadata(jobs, scratch, folder.parent.name)
+            shutil.rmtree(work)
+            account = str(shards.tally)
+            manifest = {"format_version": FORMAT_VERSION, "recipe": recipe, "account": account}
+            write_json(scratch / MANIFEST, manifest)
+
+
+def _run_own_jobs(jobs: Sequence[builder.ShardJob], shards: Shards) -> None:
+    own = jobs[jax.process_index() :: jax.process_count()]
+    patents = sum(shards.sizes[job.patents] for job in own)
+    with tqdm(
+        desc="Building", total=patents, unit="patent", mininterval=1, disable=not is_first_host()
+    ) as bar:
+        for job in own:
+            job.run(open_maker(job.spec), bar.update)
