@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from cspc_jax.errors import CspcError
+    from cspc_jax.files.reading import read_patents
     from cspc_jax.inference.classifier import Classifier
-    from cspc_jax.patents.reading import read_patents
     from cspc_jax.patents.record import Patent
 
 __version__ = "0.1.0"
@@ -17,7 +17,7 @@ _HOMES = {
     "Classifier": "inference.classifier",
     "CspcError": "errors",
     "Patent": "patents.record",
-    "read_patents": "patents.reading",
+    "read_patents": "files.reading",
 }
 
 

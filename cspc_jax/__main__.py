@@ -3,13 +3,10 @@
 import sys
 
 from cspc_jax.cli.main import main
-from cspc_jax.training.huge_pages import restart_with_huge_pages
 
 
 def run() -> int:
-    if sys.argv[1:2] == ["train"]:
-        restart_with_huge_pages()
-    return main()
+    return main(owns_process=True)
 
 
 if __name__ == "__main__":

@@ -30,8 +30,8 @@ def main() -> None:
     from benchmarks.h100 import as_table, compile_step
 
     try:
-        config = load_config(arguments.config, parse_overrides(overrides))
-        costs = compile_step(config, arguments.gpus)
+        settings = load_config(arguments.config, parse_overrides(overrides))
+        costs = compile_step(settings, arguments.gpus)
     except CspcError as error:
         sys.exit(f"cspc: error: {error}")
     print(json.dumps(costs, indent=1) if arguments.json else as_table(costs))

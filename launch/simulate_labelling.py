@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from cspc_jax.evaluation.tables import markdown_table
+from cspc_jax.files.entries import ReadOptions
+from cspc_jax.files.reading import read_entries
 from cspc_jax.landscape.active import most_useful
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import Resources
@@ -16,8 +18,6 @@ from cspc_jax.landscape.label_columns import LabelColumns
 from cspc_jax.landscape.methods.default import Default
 from cspc_jax.landscape.metrics import figures_of
 from cspc_jax.landscape.protocols import Rows, Run, fit, grouped_runs
-from cspc_jax.patents.entries import ReadOptions
-from cspc_jax.patents.reading import read_entries
 
 RANDOM_LABELS, PER_ROUND = 300, 20
 SIZES = range(PER_ROUND, RANDOM_LABELS + 1, PER_ROUND)
@@ -30,7 +30,7 @@ def simulate(method: Default, rows: Labelled, run: Run, seed: int) -> list[float
         fitted = fit(method, rows.take(labelled))
         patents = rows.take(np.r_[run.test, waiting]).patents
         test, scores = np.split(method.scores(fitted, patents), [len(run.test)])
-        vectors = method.resources.gists(patents)[len(run.test) :]
+        vectors = method.resources.summary_vectors(patents)[len(run.test) :]
         figures = figures_of(method.assign(fitted, test), rows.truth[run.test])
         return figures["macro_f1"], waiting[most_useful(scores, vectors, PER_ROUND)]
 

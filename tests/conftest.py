@@ -27,8 +27,18 @@ def pytest_unconfigure():
 
 
 @pytest.fixture(scope="session")
-def bert(tmp_path_factory):
-    return write_bert(tmp_path_factory.mktemp("bert"))
+def hub_bert(tmp_path_factory):
+    return write_bert(tmp_path_factory.mktemp("hub_bert"))
+
+
+@pytest.fixture(scope="session")
+def bert(hub_bert, tmp_path_factory):
+    """The same as an exported encoder, which a new process opens without transformers."""
+    from cspc_jax.data.hub import EncoderSpec
+
+    folder = tmp_path_factory.mktemp("bert")
+    EncoderSpec(str(hub_bert), max_tokens=48).open().save(folder / "encoder")
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -88,6 +88,16 @@ def quick_flags(bert, overrides=None):
     return [f"--config.{key}={value}" for key, value in keys.items()]
 
 
+def load_data(settings):
+    from cspc_jax.data import loading
+    from cspc_jax.files.sources import find_source
+    from cspc_jax.labels.space import load_titles
+
+    labels = load_titles(settings.data, as_training_data=False).subclasses
+    source = find_source(settings.data.source)
+    return loading.load_data(source, labels, settings.data, settings.encoder)
+
+
 def train(config, workdir):
     from cspc_jax.training.run import train_and_export
 

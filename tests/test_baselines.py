@@ -10,9 +10,9 @@ from support import ROOT, losses, quick_config, quick_flags
 
 from cspc_jax.evaluation.bootstrap import bootstrap
 from cspc_jax.evaluation.metrics import Ranking
+from cspc_jax.experiments.sweep import Sweep
 from cspc_jax.training.run import train_and_export
 from cspc_jax.training.settings import load_baseline
-from cspc_jax.training.sweep import Sweep
 
 CHANCE = 100 / 12
 SMALL = {"baseline.words": 32, "baseline.word_width": 16, "baseline.hidden": 16}
@@ -20,7 +20,9 @@ SMALL = {"baseline.words": 32, "baseline.word_width": 16, "baseline.hidden": 16}
 
 def run(bert, name, workdir, overrides=None):
     name = f"baselines/{name}:frozen"
-    return train_and_export(quick_config(bert, name, overrides), workdir, load_baseline(name))
+    return train_and_export(
+        quick_config(bert, name, overrides), workdir, load_baseline(name)
+    ).figures
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +89,7 @@ def test_llm_answers_are_checked_and_cached(bert, tmp_path, cspc):
     "file", sorted(ROOT.glob("configs/sweeps/[a-z]*.py")), ids=lambda file: file.stem
 )
 def test_bundled_sweeps_load(file, tmp_path):
-    sweep = Sweep.load(file.stem, tmp_path, {}, [0]).sharing_runs()
+    sweep = Sweep.load(file.stem, tmp_path, {}, [0]).reusing_finished_runs()
     assert sweep.rows().keys() == sweep.for_reports.get("published", sweep.rows()).keys()
     assert len({repr(trial.flags()[:1] + trial.flags()[2:]) for trial in sweep.trials}) == len(
         sweep.rows()

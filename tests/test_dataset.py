@@ -7,16 +7,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import SAMPLE, contents, quick_config, write_lines
+from support import SAMPLE, contents, load_data, quick_config, write_lines
 from tensorflow_datasets.core.file_adapters import ArrayRecordFileAdapter
 
 from cspc_jax import CspcError, Patent, read_patents
-from cspc_jax.data.builder import open_maker
-from cspc_jax.data.sampling import deal, mixed_draws
+from cspc_jax.data import splits
+from cspc_jax.data.builder import PreprocessorSpec, open_preprocessor
+from cspc_jax.data.label_texts import embed_scheme_texts, node_vectors
+from cspc_jax.data.sampling import balanced_partition, mixed_draws
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.labels.titles import read_title_list
-from cspc_jax.patents import splits
-from cspc_jax.training.inputs import Inputs, example_spec
 
 
 def records(numbers):
@@ -26,33 +26,35 @@ def records(numbers):
 @pytest.fixture
 def build(bert):
     return lambda source, **keys: (
-        Inputs.of(quick_config(bert, overrides={"data.source": source, **keys})).dataset
+        load_data(quick_config(bert, overrides={"data.source": source, **keys})).dataset
     )
 
 
 def test_stored_examples_equal_those_of_prediction(bert):
     config = quick_config(bert, "cspc:frozen")
-    made = open_maker(example_spec(config))(list(read_patents(SAMPLE / "train.jsonl")))
-    for stored, fresh in zip(Inputs.of(config).dataset.splits["train"], made, strict=True):
+    made = load_data(config).preprocessor(list(read_patents(SAMPLE / "train.jsonl")))
+    for stored, fresh in zip(load_data(config).dataset.splits["train"], made, strict=True):
         assert (stored.id, stored.ipc, stored.texts) == (fresh.id, fresh.ipc, fresh.texts)
         np.testing.assert_equal((stored.tokens, stored.edges), (fresh.tokens, fresh.edges))
         np.testing.assert_allclose(stored.vectors, fresh.vectors, atol=1e-5)
 
 
 def test_the_first_claims_as_printed_include_canceled_ones(bert):
-    maker = open_maker(example_spec(quick_config(bert, overrides={"data.selection": "first"})))
+    settings = quick_config(bert, overrides={"data.selection": "first"})
+    preprocessor = open_preprocessor(PreprocessorSpec.of(settings.data, settings.encoder))
     claims = ["1. A gear.", "2-4. (canceled)", "5. The gear of claim 1.", "6. A shaft."]
-    assert maker([Patent(claims=claims)], embed=False)[0].texts[2:] == claims[:3]
+    assert preprocessor([Patent(claims=claims)], embed=False)[0].texts[2:] == claims[:3]
 
 
-def test_hashed_splits_and_the_account(build, tmp_path):
+def test_hashed_splits_and_the_summary(build, tmp_path):
     write_lines(tmp_path / "a.jsonl", records(range(300)))
     write_lines(tmp_path / "b.jsonl", [*records([7]), {"id": "x", "title": "No code"}])
     dataset = build(tmp_path)
     sizes = {name: len(split) for name, split in dataset.splits.items()}
     assert sum(sizes.values()) == 300 and 15 < sizes["test"] < 45 and 15 < sizes["validation"] < 45
     assert (
-        "1 × skipped, a duplicate" in dataset.account and "1 × skipped, no IPC" in dataset.account
+        "1 × skipped, a duplicate" in dataset.input_summary
+        and "1 × skipped, no IPC" in dataset.input_summary
     )
 
 
@@ -100,7 +102,7 @@ def test_a_full_disk_leaves_no_half_dataset(build, tmp_path, monkeypatch):
 def test_beam_writes_twelve_shards_in_order(build, tmp_path, monkeypatch):
     pytest.importorskip("apache_beam")
     plain = contents(build(SAMPLE))
-    monkeypatch.setattr(splits, "_SHARD_SIZE", 5)
+    monkeypatch.setattr(splits, "SHARD_SIZE", 5)
     beam = build(SAMPLE, **{"data.beam": "--runner=FnApiRunner", "data.dir": tmp_path})
     assert len(list(beam.folder.glob("*-train.*"))) >= 12 and contents(beam) == plain
 
@@ -130,12 +132,14 @@ print(json.dumps([names, labels, row["date"].decode(), row["cpc"][0].decode(), r
 
 
 def test_without_titles_a_label_is_described_by_its_patents(bert):
-    inputs = Inputs.of(quick_config(bert, overrides={"data.titles": "none"}))
+    data = load_data(quick_config(bert, overrides={"data.titles": "none"}))
+    scheme = Scheme.from_symbols(symbol for truth in data.train.subclasses for symbol in truth)
+    encoder, no_texts = data.preprocessor.encoder, embed_scheme_texts([], data.preprocessor)
     titles = [json.loads(line)["title"] for line in (SAMPLE / "train.jsonl").open()][:6]
-    vectors = dict(zip(inputs.scheme.nodes, inputs.node_vectors(), strict=True))
-    np.testing.assert_allclose(
-        vectors["A01D"], inputs.maker.encoder.embed(["; ".join(titles)])[0], atol=1e-5
+    vectors = dict(
+        zip(scheme.nodes, node_vectors(scheme, encoder, no_texts, data.train), strict=True)
     )
+    np.testing.assert_allclose(vectors["A01D"], encoder.embed(["; ".join(titles)])[0], atol=1e-5)
     np.testing.assert_allclose(vectors["A61"], (vectors["A61B"] + vectors["A61K"]) / 2, atol=1e-5)
 
 
@@ -148,7 +152,7 @@ def test_mixed_sampling(by_label, share):
 
 
 @given(st.lists(st.integers(0, 500), min_size=1, max_size=50), st.integers(1, 8))
-def test_dealing_keeps_every_item(costs, hands):
-    dealt = deal(np.arange(len(costs)), np.array(costs), hands)
-    assert sorted(np.concatenate(dealt)) == list(range(len(costs)))
-    assert len(dealt) == hands and max(map(len, dealt)) <= -(-len(costs) // hands)
+def test_a_partition_keeps_every_item(costs, count):
+    parts = balanced_partition(np.arange(len(costs)), np.array(costs), count)
+    assert sorted(np.concatenate(parts)) == list(range(len(costs)))
+    assert len(parts) == count and max(map(len, parts)) <= -(-len(costs) // count)

@@ -19,6 +19,7 @@ from support import (
     PLAIN,
     contents,
     finish,
+    load_data,
     losses,
     quick_config,
     quick_flags,
@@ -33,13 +34,13 @@ from cspc_jax.data.claim_graph import ClaimEdges
 from cspc_jax.data.dataset import Dataset
 from cspc_jax.data.examples import Example
 from cspc_jax.data.feed import Feed, Layout, plan_steps
-from cspc_jax.data.sampling import deal
+from cspc_jax.data.sampling import balanced_partition
 from cspc_jax.data.sizes import Sizes
 from cspc_jax.devices import gpus
 from cspc_jax.devices.hosts import Topology
-from cspc_jax.inference.neighbours import CosineIndex, unit_rows
+from cspc_jax.inference.neighbours import CosineIndex
 from cspc_jax.models.bert import Bert, BertConfig, PackedTokens
-from cspc_jax.training.inputs import Inputs
+from cspc_jax.models.operations import unit_rows
 from cspc_jax.training.step import exchange_dtypes
 
 
@@ -89,7 +90,7 @@ def test_two_hosts_of_four_devices_build_and_train_as_one(bert, plain_run, tmp_p
     with two_hosts(f"--workdir={tmp_path}", "--no-export", *flags, devices=4) as hosts:
         assert all("on 8 cpu device(s) of 2 hosts" in finish(host) for host in hosts)
     [built] = tmp_path.glob("data/claim_graphs/*/2.0.0")
-    assert contents(Dataset.open(built)) == contents(Inputs.of(quick_config(bert)).dataset)
+    assert contents(Dataset.open(built)) == contents(load_data(quick_config(bert)).dataset)
     assert list(Path(os.environ["CSPC_CACHE"]).glob("vectors/host-1/*.sqlite"))
     assert not (tmp_path / "model").exists()
     code, out, err = cspc("export", tmp_path)
@@ -107,6 +108,7 @@ def test_micro_batches_change_nothing(bert, plain_run, tmp_path, monkeypatch):
 def test_an_unfinished_run_is_not_exported(plain_run, tmp_path, cspc):
     shutil.copytree(plain_run, tmp_path, dirs_exist_ok=True)
     shutil.rmtree(tmp_path / "checkpoints/8")
+    (tmp_path / "results.json").unlink()
     code, _, err = cspc("export", tmp_path)
     assert code == 1 and "has not finished training" in err
 
@@ -171,7 +173,7 @@ def test_a_batch_of_eight_fills_its_rows(topology, accumulation):
     means = [12, 140, 200, *[60] * 14]  # Much as in US applications.
     tokens = rng.gamma(3, np.divide(means, 3), (400, 17)).clip(3, 256).astype(np.int16)
     sizes = Sizes(tokens, np.zeros((400, 3), int))
-    steps = deal(np.arange(400), sizes.costs, 50)
+    steps = balanced_partition(np.arange(400), sizes.costs, 50)
     plan = plan_steps(sizes, steps, Layout(Topology(*topology), accumulation, 256, 1, 1))
     assert plan.token_fill >= 0.85
     assert plan.rows.tokens * np.prod(topology) * accumulation * 0.85 <= sizes.costs.mean() * 8
@@ -198,7 +200,7 @@ def test_prediction_keeps_the_trained_precision(plus_run, tmp_path):
     manifest = json.loads((tmp_path / "model.json").read_text())
     manifest["about"]["config"]["encoder"]["precision"] = "bfloat16"
     (tmp_path / "model.json").write_text(json.dumps(manifest))
-    assert Classifier.load(tmp_path)._model.maker.encoder.bert.norm.dtype == jnp.bfloat16
+    assert Classifier.load(tmp_path)._model.preprocessor.encoder.bert.norm.dtype == jnp.bfloat16
 
 
 def test_the_search_is_exact():

@@ -8,11 +8,12 @@ import urllib.parse
 import zipfile
 
 import pytest
-from support import grant, quick_config
+from support import grant
 
 from cspc_jax import read_patents
-from cspc_jax.patents import transfer
-from cspc_jax.training.inputs import title_lists
+from cspc_jax.config_schema import DataSettings
+from cspc_jax.downloads import transfer
+from cspc_jax.labels.space import load_titles
 
 WEEKS = {
     "ipg240102.zip": "2024-01-02",
@@ -158,10 +159,10 @@ def test_a_missing_or_wrong_key_is_named(download, monkeypatch, key):
     assert code == 1 and "USPTO_API_KEY" in err and len(err.splitlines()) == 1
 
 
-def test_training_finds_downloaded_titles(portal, cspc, bert, tmp_path, monkeypatch):
+def test_training_finds_downloaded_titles(portal, cspc, tmp_path, monkeypatch):
     monkeypatch.setenv("CSPC_CACHE", str(tmp_path))
     urls = [f"--{kind}-url={portal.url}/signed/{kind}_titles.zip" for kind in ("ipc", "cpc")]
     assert cspc("download", "titles", *urls)[0] == 0
-    lists = title_lists(quick_config(bert, "cspc_plus", {"data.source": "patents.xml"}))
-    assert [listed.titles for listed in lists] == [{"H04L": "NETWORKS"}] * 2
+    titles = load_titles(DataSettings(source="patents.xml"), as_training_data=True)
+    assert titles.ipc.titles == titles.cpc.titles == {"H04L": "NETWORKS"}
     assert {key for *_, key, _ in portal.calls} == {None}

@@ -25,12 +25,12 @@ TEXTS = [
 @pytest.mark.parametrize(
     ("kind", "pooling"), [("Bert", "mean"), ("Bert", "cls"), ("MPNet", "mean")]
 )
-def test_equals_hugging_face(bert, tmp_path, kind, pooling):
+def test_equals_hugging_face(hub_bert, tmp_path, kind, pooling):
     import torch
     import transformers
 
     torch.manual_seed(0)
-    shutil.copy(bert / "vocab.txt", tmp_path)
+    shutil.copy(hub_bert / "vocab.txt", tmp_path)
     config = getattr(transformers, f"{kind}Config")(
         vocab_size=700,
         hidden_size=32,
@@ -52,8 +52,8 @@ def test_equals_hugging_face(bert, tmp_path, kind, pooling):
         )
 
 
-def test_packed_equals_padded(bert):
-    encoder = EncoderSpec(str(bert), 48).open()
+def test_packed_equals_padded(hub_bert):
+    encoder = EncoderSpec(str(hub_bert), 48).open()
     tokens = encoder.tokenize(TEXTS)
     padded = fill_rows(tokens, [Row(48, [text]) for text in range(len(TEXTS))], (len(TEXTS), 48))
     assert len(assign_rows([len(text) for text in tokens], [48])) == 2
@@ -71,18 +71,20 @@ def test_packing_keeps_every_token_once_and_in_order(lengths):
         assert packed.positions[packed.owners == index].tolist() == list(range(len(text)))
 
 
-def test_a_bare_vocabulary_is_lower_cased_and_has_its_own_special_ids(bert):
-    upper, lower, special = EncoderSpec(str(bert), 48).open().tokenize(["ROBOT", "robot", "[SEP]"])
+def test_a_bare_vocabulary_is_lower_cased_and_has_its_own_special_ids(hub_bert):
+    upper, lower, special = (
+        EncoderSpec(str(hub_bert), 48).open().tokenize(["ROBOT", "robot", "[SEP]"])
+    )
     assert upper.tolist() == lower.tolist() and upper[[0, -1]].tolist() == [3, 4] and upper[1] > 5
     assert special.tolist().count(4) == 1
 
 
-def test_flax_weights_equal_safetensors(bert, tmp_path):
+def test_flax_weights_equal_safetensors(hub_bert, tmp_path):
     shutil.copytree(
-        bert, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.safetensors")
+        hub_bert, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.safetensors")
     )
     flat = {}
-    for name, tensor in safetensors.numpy.load_file(bert / "model.safetensors").items():
+    for name, tensor in safetensors.numpy.load_file(hub_bert / "model.safetensors").items():
         name = name.replace("embeddings.weight", "embeddings.embedding").replace("gamma", "scale")
         flat[name.replace("beta", "bias").replace("weight", "kernel")] = (
             tensor.T if "weight" in name else tensor
@@ -91,21 +93,21 @@ def test_flax_weights_equal_safetensors(bert, tmp_path):
     (tmp_path / "flax_model.msgpack").write_bytes(serialization.msgpack_serialize(tree))
     assert (
         EncoderSpec(str(tmp_path), 48).open().fingerprint
-        == EncoderSpec(str(bert), 48).open().fingerprint
+        == EncoderSpec(str(hub_bert), 48).open().fingerprint
     )
 
 
-def test_a_model_brings_its_own_pooling_and_prefix(bert, tmp_path):
-    folder = shutil.copytree(bert, tmp_path / "e5-tiny")
+def test_a_model_brings_its_own_pooling_and_prefix(hub_bert, tmp_path):
+    folder = shutil.copytree(hub_bert, tmp_path / "e5-tiny")
     (folder / "1_Pooling").mkdir()
     (folder / "1_Pooling/config.json").write_text('{"pooling_mode_cls_token": true}')
     encoder = EncoderSpec(str(folder), 48).open()
     assert (encoder.bert.config.pooling, encoder.prefix) == ("cls", "query: ")
 
 
-def test_all_misfits_are_reported_together(bert, tmp_path):
-    shutil.copytree(bert, tmp_path, dirs_exist_ok=True)
-    config = json.loads((bert / "config.json").read_text()) | {
+def test_all_misfits_are_reported_together(hub_bert, tmp_path):
+    shutil.copytree(hub_bert, tmp_path, dirs_exist_ok=True)
+    config = json.loads((hub_bert / "config.json").read_text()) | {
         "intermediate_size": 8,
         "num_hidden_layers": 2,
     }
@@ -116,21 +118,22 @@ def test_all_misfits_are_reported_together(bert, tmp_path):
         EncoderSpec(str(tmp_path), 48).open()
 
 
-def test_a_damaged_encoder_is_refused(bert, tmp_path):
-    shutil.copytree(bert, tmp_path, dirs_exist_ok=True)
+def test_a_damaged_encoder_is_refused(hub_bert, tmp_path):
+    shutil.copytree(hub_bert, tmp_path, dirs_exist_ok=True)
     (tmp_path / "model.safetensors").write_text("version https://git-lfs")
     with pytest.raises(CspcError, match="damaged"):
         EncoderSpec(str(tmp_path), 48).open()
 
 
-def test_cached_vectors_are_not_computed_again(bert, monkeypatch):
-    first = EncoderSpec(str(bert), 48).open().embed(TEXTS)
+def test_cached_vectors_are_not_computed_again(hub_bert, monkeypatch):
+    first = EncoderSpec(str(hub_bert), 48).open().embed(TEXTS)
     monkeypatch.delattr(TextEncoder, "_compute")
-    np.testing.assert_array_equal(EncoderSpec(str(bert), 48).open().embed(TEXTS), first)
+    np.testing.assert_array_equal(EncoderSpec(str(hub_bert), 48).open().embed(TEXTS), first)
 
 
-def test_bfloat16_is_close_to_float32(bert):
+def test_bfloat16_is_close_to_float32(hub_bert):
     exact, rough = (
-        EncoderSpec(str(bert), 48, precision=p).open().embed(TEXTS) for p in ("float32", "bfloat16")
+        EncoderSpec(str(hub_bert), 48, precision=p).open().embed(TEXTS)
+        for p in ("float32", "bfloat16")
     )
     assert 0 < np.abs(exact - rough).max() < 0.05

@@ -7,12 +7,14 @@ from flax import nnx
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cspc_jax.config_schema import ModelSettings
 from cspc_jax.data.claim_graph import reconstruct_edges
 from cspc_jax.data.examples import most_similar
 from cspc_jax.models.dropout import dropout, fold, split_key
 from cspc_jax.models.fusion import Gate
-from cspc_jax.models.gat import GatLayer
-from cspc_jax.models.label_head import LabelHead
+from cspc_jax.models.gat import GatStack
+from cspc_jax.models.heads import LabelNodes
+from cspc_jax.models.heads.labels import LabelHead
 from cspc_jax.models.losses import focal_dice, spread_softmax
 from cspc_jax.models.tree_propagation import TreePropagation
 from cspc_jax.models.weights import weights_of
@@ -73,7 +75,8 @@ def test_selection_is_by_cosine_and_keeps_document_order():
 
 
 def test_gat_layer():
-    layer, w = shaken(GatLayer(6, 2, False, rngs=nnx.Rngs(0)))
+    layer, w = shaken(GatStack(6, 2, 1, False, rngs=nnx.Rngs(0)))
+    w = {name.removeprefix("layers.0."): x for name, x in w.items()}
     nodes, edges = normal(4, 6), [(0, 0), (1, 1), (2, 2), (3, 3), (1, 0), (2, 0), (3, 2)]
     z = (nodes @ w["projection.kernel"]).reshape(4, 2, 3)
     mixed = np.zeros_like(z)
@@ -116,10 +119,12 @@ def test_the_gate_masks_missing_parts():
 
 
 def test_label_vectors_share_their_ancestors_offsets():
-    head, w = shaken(LabelHead(normal(4, 5), PARENTS, 20.0))
+    head, w = shaken(
+        LabelHead(LabelNodes(4, normal(6, 5), PARENTS), ModelSettings(), rngs=nnx.Rngs(0))
+    )
     patent, label = normal(5), w["vectors"][3] + w["offsets.0"][2] + w["offsets.1"][1]
     cosine = patent @ label / np.linalg.norm(patent) / np.linalg.norm(label)
-    assert head(patent[None, None])[0, 0, 3] == pytest.approx(20 * cosine + w["bias"][3], abs=1e-4)
+    assert head(patent[None], None)[0, 3] == pytest.approx(20 * cosine + w["bias"][3], abs=1e-4)
 
 
 def test_losses():

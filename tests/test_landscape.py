@@ -1,6 +1,7 @@
 """`cspc landscape`, from files to files."""
 
 import csv
+import itertools
 import json
 import shutil
 
@@ -11,6 +12,7 @@ from support import SAMPLE
 
 from cspc_jax.cli.main import main
 from cspc_jax.landscape.project import Project
+from cspc_jax.training.trainer import Trainer
 
 BICYCLES = SAMPLE.parent / "bicycles.csv"
 
@@ -188,6 +190,22 @@ def test_tmm_fine_tunes_the_encoder_of_an_ipc_model(released, plus_run, tmp_path
     assert project.predict(project.rows.patents[:3])[0].shape == (3, 2)
 
 
+def test_fine_tuning_tmm_resumes_after_a_sigterm(released, bert, tmp_path, monkeypatch, cspc):
+    monkeypatch.setenv("CSPC_CACHE", str(tmp_path / "cache"))
+    flags = ["--method", "tmm:description", "--fine-tune", "--encoder", bert, "--max-tokens", 8]
+    unbroken = train_tmm(released, tmp_path / "unbroken", flags).fitted.state
+    steps, update = itertools.count(), Trainer.update
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "update", lambda self, x, _: update(self, x, next(steps) == 11))
+        code, _, err = cspc(
+            "landscape", "train", released / "set.csv", "--out", tmp_path / "p", *flags
+        )
+    assert code == 1 and "The same command resumes" in err
+    assert list(tmp_path.glob("cache/tmm/*/checkpoints/13"))
+    np.testing.assert_equal(train_tmm(released, tmp_path / "p", flags).fitted.state, unbroken)
+    assert not list(tmp_path.glob("cache/tmm/*"))
+
+
 def train_tmm(released, folder, flags):
     with pytest.MonkeyPatch.context() as patch:  # Its summary would train five more.
         patch.setattr("cspc_jax.landscape.quality.training_summary", str)
@@ -196,10 +214,12 @@ def train_tmm(released, folder, flags):
     return Project.load(folder)
 
 
-def test_training_again_reuses_the_projects_encoder_and_vectors(bert, cspc, tmp_path, monkeypatch):
+def test_training_again_reuses_the_projects_encoder_and_vectors(
+    hub_bert, cspc, tmp_path, monkeypatch
+):
     command = ["landscape", "train", BICYCLES, "--out", tmp_path / "p", "--max-tokens", 48]
     with monkeypatch.context() as patch:
-        patch.setattr("cspc_jax.data.hub.local_or_hub", lambda *_: bert)
+        patch.setattr("cspc_jax.data.hub.local_or_hub", lambda *_: hub_bert)
         first = cspc(*command)[1]
     with monkeypatch.context() as patch:
         patch.delattr("cspc_jax.data.hub.EncoderSpec")

@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from cspc_jax import CspcError, Patent
+from cspc_jax.files.entries import ReadOptions
+from cspc_jax.files.reading import read_entries
 from cspc_jax.labels.titles import read_title_list
 from cspc_jax.landscape.active import most_useful
 from cspc_jax.landscape.corpus import Labelled
@@ -13,8 +15,6 @@ from cspc_jax.landscape.features import claim_trees
 from cspc_jax.landscape.label_columns import LabelColumns
 from cspc_jax.landscape.metrics import figures_of
 from cspc_jax.landscape.protocols import grouped_runs, paper_runs
-from cspc_jax.patents.entries import ReadOptions
-from cspc_jax.patents.reading import read_entries
 
 
 @pytest.fixture

@@ -8,9 +8,10 @@ import pytest
 from support import train
 
 from cspc_jax import Classifier, Patent
+from cspc_jax.config_schema import flatten
 from cspc_jax.data.dataset import Dataset
 from cspc_jax.landscape.project import Project
-from cspc_jax.training.settings import flatten, load_config
+from cspc_jax.training.settings import load_config
 
 STORED = Path(__file__).parent / "stored" / "v1"
 PATENT = Patent("x", "Battery", "A cell with a cathode.", ["1. A cell.", "2. The cell of claim 1."])

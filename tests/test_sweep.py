@@ -4,8 +4,8 @@ import subprocess
 from support import quick_flags
 
 from cspc_jax.cli.train import parse_overrides
-from cspc_jax.training import launching
-from cspc_jax.training.sweep import Sweep
+from cspc_jax.experiments import launching
+from cspc_jax.experiments.sweep import Sweep
 
 
 def test_four_trials_on_two_slots(bert, tmp_path, cspc, monkeypatch):

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import signal
 import socket
@@ -20,11 +21,11 @@ from support import (
 )
 
 from cspc_jax import CspcError
+from cspc_jax.cli.main import main
+from cspc_jax.data import label_texts
 from cspc_jax.storage import exclusive
-from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.model import Model
-from cspc_jax.training.plan import training_feed
-from cspc_jax.training.settings import load_config
+from cspc_jax.training.run import Status, train_and_export
 from cspc_jax.training.trainer import Trainer
 
 
@@ -72,8 +73,8 @@ def test_two_runs_cannot_share_a_workdir(bert, tmp_path):
 
 
 def test_a_non_finite_loss_stops_the_run(bert, tmp_path, monkeypatch):
-    vectors = Inputs.node_vectors
-    monkeypatch.setattr(Inputs, "node_vectors", lambda self: vectors(self) * np.nan)
+    vectors = label_texts.node_vectors
+    monkeypatch.setattr(label_texts, "node_vectors", lambda *given: vectors(*given) * np.nan)
     with pytest.raises(CspcError, match="diverged at step 1"):
         train(quick_config(bert, overrides=PLAIN), tmp_path)
     assert not list(tmp_path.glob("checkpoints/[0-9]*"))
@@ -107,57 +108,35 @@ def test_a_full_disk_at_export_keeps_the_last_model(bert, tuned_run, tmp_path, c
     )
 
 
-@pytest.mark.parametrize(
-    ("switch", "outputs"),
-    [
-        ({"model.claims": "mean", "model.gate": False, "model.tree": "ipc"}, 4),
-        ({"model.cross": False, "model.tree_height": 2, "model.claims": "none"}, 3),
-        ({"model.aggregation": "SUM", "model.claims": "none"}, 1),
-        ({"model.head": "linear", "data.max_claims": 0}, 1),
-    ],
-)
-def test_switches(bert, switch, outputs):
-    inputs = Inputs.of(quick_config(bert, "cspc:frozen", switch))
-    batch = jax.tree.map(lambda x: x[0, 0], next(training_feed(inputs).batches()))
-    logits = jax.jit(lambda model: model(batch).logits)(Model.initial(inputs))
-    assert logits.shape == (outputs, 8, 12) and np.isfinite(logits).all()
-
-
-def test_the_paper_preset():
-    config = load_config("configs/cspc.py:paper")
-    rates = (
-        config.train.learning_rate,
-        config.train.encoder_learning_rate,
-        config.train.head_learning_rate,
-    )
-    assert (rates, config.train.batch_size, config.train.epochs) == ((1e-5, 1e-5, 1e-3), 8, 1)
+def test_a_sigterm_is_told_from_the_end(bert, tmp_path, monkeypatch):
+    update = Trainer.update
+    monkeypatch.setattr(Trainer, "update", lambda self, batch, _: update(self, batch, stop=True))
+    outcome = train_and_export(quick_config(bert, overrides=PLAIN), tmp_path)
+    assert outcome == (Status.STOPPED, None) and (tmp_path / "checkpoints/2").exists()
 
 
 @pytest.mark.parametrize(
-    ("flag", "remedy"),
+    ("config", "environment", "restarts"),
     [
-        ("--config.train.epoch=3", "Did you mean train.epochs?"),
-        ("--config.train.epochs=many", "whole number"),
-        ("--config.train.batch_size=0", "at least 1"),
-        ("--config.model.aggregation=max", "Choose from SUM, AVG, ALL"),
-        ("--config=cspc:frosen", "It has :frozen"),
-        ("--config=nothing", "or one of: cspc, cspc_plus"),
-        ("--config.data.source=/no/such.xml", "no file or folder /no/such.xml"),
-        ("--config.encoder.name=/no/such", "no folder /no/such"),
-        ("--epochs=3", "--config.SECTION.KEY=VALUE"),
+        ("cspc", {"CUDA_VISIBLE_DEVICES": ""}, True),
+        ("cspc:frozen", {"CUDA_VISIBLE_DEVICES": ""}, False),
+        ("cspc", {"CUDA_VISIBLE_DEVICES": "0", "JAX_PLATFORMS": "cuda"}, False),
     ],
 )
-def test_mistakes_get_one_line_with_the_remedy(cspc, tmp_path, flag, remedy):
-    code, _, err = cspc("train", f"--workdir={tmp_path}", flag)
-    assert code == 1 and remedy in err and len(err.splitlines()) == 1
+def test_only_cpu_fine_tuning_restarts(tmp_path, monkeypatch, config, environment, restarts):
+    calls = []
+    monkeypatch.setattr(os, "environ", os.environ | environment)
+    monkeypatch.setattr("cspc_jax.cli.train.restart_with_huge_pages", lambda: calls.append(1))
+    flags = [f"--config={config}", f"--workdir={tmp_path}", "--config.data.source=/no/such"]
+    assert main(["train", *flags], owns_process=True) == 1 and bool(calls) == restarts
 
 
-def test_a_mistyped_key_in_a_config_file(tmp_path):
-    (tmp_path / "mine.py").write_text(
-        "from cspc_jax.configs import cspc\ndef get_config(): cspc.get_config().model.gat_layer = 2"
-    )
-    with pytest.raises(CspcError, match="gat_layers"):
-        load_config(str(tmp_path / "mine.py"))
+def test_debug_shows_the_traceback(cspc, tmp_path, monkeypatch):
+    monkeypatch.setattr("logging.basicConfig", lambda **_: None)
+    monkeypatch.setenv("JAX_TRACEBACK_FILTERING", "auto")
+    assert "Traceback" not in cspc("read", tmp_path / "absent")[2]
+    assert "Traceback" in cspc("read", tmp_path / "absent", "--debug")[2]
+    assert "Traceback" in cspc("--debug", "train", "--config=absent")[2]
 
 
 def test_an_unreachable_hub_is_named(tmp_path, monkeypatch):

@@ -7,8 +7,8 @@ from jaxtyping import Array, Bool, Float
 
 from cspc_jax.baselines.word_network import WordNetwork, masked_mean
 from cspc_jax.models.dropout import Key, dropout
-from cspc_jax.models.network import linear_head
-from cspc_jax.training.inputs import Inputs
+from cspc_jax.models.output_layer import OutputLayer
+from cspc_jax.training.baseline import BaselineInputs
 
 Memory = tuple[Float[Array, "B H"], Float[Array, "B H"]]
 
@@ -46,12 +46,13 @@ class BothWays(nnx.Module):
 
 
 class BiLstm(WordNetwork):
-    def __init__(self, inputs: Inputs):
+    def __init__(self, inputs: BaselineInputs):
         super().__init__(inputs)
-        settings, rngs = inputs.config.baseline, nnx.Rngs(inputs.config.train.seed)
-        self.lstm = BothWays(settings.word_width, settings.hidden, rngs=rngs)
-        self.norm = nnx.LayerNorm(2 * settings.hidden, rngs=rngs)
-        self.classifier = linear_head(2 * settings.hidden, len(inputs.scheme.subclasses), rngs)
+        word_width, hidden = inputs.size("word_width"), inputs.size("hidden")
+        rngs = nnx.Rngs(inputs.settings.train.seed)
+        self.lstm = BothWays(word_width, hidden, rngs=rngs)
+        self.norm = nnx.LayerNorm(2 * hidden, rngs=rngs)
+        self.classifier = OutputLayer(2 * hidden, len(inputs.scheme.subclasses), rngs=rngs)
 
     def __call__(
         self, words: Float[Array, "B L D"], real: Bool[Array, "B L"], key: Key | None

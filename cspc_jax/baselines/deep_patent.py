@@ -7,22 +7,23 @@ from jaxtyping import Array, Bool, Float
 
 from cspc_jax.baselines.word_network import WordNetwork
 from cspc_jax.models.dropout import Key, dropout
-from cspc_jax.models.network import linear_head
-from cspc_jax.training.inputs import Inputs
+from cspc_jax.models.output_layer import OutputLayer
+from cspc_jax.training.baseline import BaselineInputs
 
 _WINDOWS = (3, 4, 5)
 
 
 class DeepPatent(WordNetwork):
-    def __init__(self, inputs: Inputs):
+    def __init__(self, inputs: BaselineInputs):
         super().__init__(inputs)
-        settings, rngs = inputs.config.baseline, nnx.Rngs(inputs.config.train.seed)
+        word_width, hidden = inputs.size("word_width"), inputs.size("hidden")
+        rngs = nnx.Rngs(inputs.settings.train.seed)
         self.convolutions = nnx.List(
-            [nnx.Conv(settings.word_width, settings.hidden, size, rngs=rngs) for size in _WINDOWS]
+            [nnx.Conv(word_width, hidden, size, rngs=rngs) for size in _WINDOWS]
         )
-        width = len(_WINDOWS) * settings.hidden
+        width = len(_WINDOWS) * hidden
         self.norm = nnx.LayerNorm(width, rngs=rngs)
-        self.classifier = linear_head(width, len(inputs.scheme.subclasses), rngs)
+        self.classifier = OutputLayer(width, len(inputs.scheme.subclasses), rngs=rngs)
 
     def __call__(
         self, words: Float[Array, "B L D"], real: Bool[Array, "B L"], key: Key | None

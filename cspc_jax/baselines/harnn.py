@@ -12,8 +12,8 @@ from cspc_jax.data.feed import Batch
 from cspc_jax.labels.scheme import lineage
 from cspc_jax.models.dropout import Key, dropout, split_key
 from cspc_jax.models.losses import binary_cross_entropy
-from cspc_jax.models.network import linear_head
-from cspc_jax.training.inputs import Inputs
+from cspc_jax.models.output_layer import OutputLayer
+from cspc_jax.training.baseline import BaselineInputs
 
 
 class Level(nnx.Module):
@@ -22,7 +22,7 @@ class Level(nnx.Module):
         self.queries = nnx.Linear(width // 4, labels, use_bias=False, rngs=rngs)
         self.norm = nnx.LayerNorm(2 * width, rngs=rngs)
         self.hidden = nnx.Linear(2 * width, 2 * width, rngs=rngs)
-        self.classifier = linear_head(2 * width, labels, rngs)
+        self.classifier = OutputLayer(2 * width, labels, rngs=rngs)
 
     def __call__(
         self,
@@ -44,16 +44,17 @@ class Level(nnx.Module):
 
 
 class Harnn(WordNetwork):
-    def __init__(self, inputs: Inputs):
+    def __init__(self, inputs: BaselineInputs):
         super().__init__(inputs)
-        settings, rngs = inputs.config.baseline, nnx.Rngs(inputs.config.train.seed)
+        word_width, hidden = inputs.size("word_width"), inputs.size("hidden")
+        rngs = nnx.Rngs(inputs.settings.train.seed)
         levels = zip(*map(lineage, inputs.scheme.subclasses), strict=True)
         self.ancestors = tuple(tuple(np.unique(s, return_inverse=True)[1].tolist()) for s in levels)
-        width = 2 * settings.hidden
-        self.lstm = BothWays(settings.word_width, settings.hidden, rngs=rngs)
+        width = 2 * hidden
+        self.lstm = BothWays(word_width, hidden, rngs=rngs)
         self.levels = nnx.List([Level(width, max(a) + 1, rngs=rngs) for a in self.ancestors])
         self.hidden = nnx.Linear(2 * width, 2 * width, rngs=rngs)
-        self.classifier = linear_head(2 * width, len(inputs.scheme.subclasses), rngs)
+        self.classifier = OutputLayer(2 * width, len(inputs.scheme.subclasses), rngs=rngs)
 
     def __call__(
         self, words: Float[Array, "B L D"], real: Bool[Array, "B L"], key: Key | None

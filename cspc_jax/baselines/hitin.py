@@ -1,5 +1,6 @@
 """HiTIN: the text's vector is copied to the coding tree's leaves, and summed on its way up."""
 
+import dataclasses
 from pathlib import Path
 
 import jax
@@ -8,12 +9,16 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array, Float
 
+from cspc_jax.config_schema import ModelSettings
+from cspc_jax.evaluation.held_out import Scores
 from cspc_jax.models.dropout import Key, dropout
-from cspc_jax.models.network import Graphs, Network, NetworkConfig, Outputs, linear_head
+from cspc_jax.models.heads import Head, LabelNodes
+from cspc_jax.models.network import Network
+from cspc_jax.models.output_layer import OutputLayer
+from cspc_jax.models.patent_encoder import PatentEncoder
+from cspc_jax.training.baseline import BaselineInputs
 from cspc_jax.training.fitting import fit_and_score
-from cspc_jax.training.inputs import Inputs
 from cspc_jax.training.model import Model
-from cspc_jax.training.verdict import Scores
 
 
 class Mlp(nnx.Module):
@@ -29,33 +34,35 @@ class Mlp(nnx.Module):
         return x
 
 
-class Hitin(Network):
-    def __init__(self, inputs: Inputs):
-        rngs, hidden = nnx.Rngs(inputs.config.train.seed), inputs.config.baseline.hidden
-        leaves, labels = len(inputs.scheme.nodes), len(inputs.scheme.subclasses)
-        width, self.parents = inputs.maker.encoder.width, inputs.parents
-        config = NetworkConfig(**inputs.config.model)
-        super().__init__(config, jnp.zeros((leaves, width)), labels, self.parents, rngs=rngs)
-        self.projection = nnx.Linear(width, hidden, rngs=rngs)
+class HitinHead(Head):
+    learning_rate_group = "rest"
+
+    def __init__(self, labels: LabelNodes, settings: ModelSettings, hidden: int, *, rngs: nnx.Rngs):
+        leaves, self.parents, self.dropout = len(labels.vectors), labels.parents, settings.dropout
+        self.projection = nnx.Linear(labels.width, hidden, rngs=rngs)
         self.copies = nnx.Param(jnp.ones((leaves, 1)))
         self.leaves = nnx.Param(jax.random.normal(rngs.params(), (leaves, hidden)))
         self.mlps = nnx.List([Mlp(hidden, rngs=rngs) for _ in self.parents])
         # One layer over all levels side by side is the sum of a layer for each.
-        self.classifier = linear_head((1 + len(self.mlps)) * hidden, labels, rngs)
+        self.classifier = OutputLayer((1 + len(self.mlps)) * hidden, labels.count, rngs=rngs)
 
-    def __call__(
-        self, texts: Float[Array, "S D"], graphs: Graphs, key: Key | None = None
-    ) -> Outputs:
-        patents = self.fuse(texts, graphs)
+    def __call__(self, patents: Float[Array, "B D"], key: Key | None) -> Float[Array, "B C"]:
         nodes = self.copies[...][:, None] * self.projection(patents) + self.leaves[...][:, None]
         levels = [nodes.mean(0)]
         for mlp, parents in zip(self.mlps, self.parents, strict=True):
             nodes = mlp(jax.ops.segment_sum(nodes, np.array(parents), max(parents) + 1))
             levels.append(nodes.mean(0))
-        features = dropout(jnp.concatenate(levels, axis=1), self.config.dropout, key)
-        return Outputs(self.classifier(features[None]), patents)
+        return self.classifier(dropout(jnp.concatenate(levels, axis=1), self.dropout, key))
 
 
-def hitin(inputs: Inputs, workdir: Path) -> Scores | None:
-    model = Model(inputs.maker.encoder.bert, Hitin(inputs), inputs.config)
+def hitin(inputs: BaselineInputs, workdir: Path) -> Scores:
+    settings, encoder = inputs.settings, inputs.data.preprocessor.encoder
+    rngs = nnx.Rngs(settings.train.seed)
+    labels = LabelNodes.blank(inputs.scheme, inputs.labels.parents, encoder.width)
+    without_dropout = dataclasses.replace(settings.model, dropout=0)  # It comes after the tree.
+    network = Network(
+        PatentEncoder(without_dropout, encoder.width, keep_text_space=False, rngs=rngs),
+        HitinHead(labels, settings.model, inputs.size("hidden"), rngs=rngs),
+    )
+    model = Model(encoder.bert, network, settings.encoder, settings.loss)
     return fit_and_score(inputs, workdir, model)

@@ -8,18 +8,18 @@ import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import httpx
 import numpy as np
-from ml_collections import ConfigDict
 from tqdm import tqdm
 
 from cspc_jax.errors import CspcError, first_line
 from cspc_jax.evaluation.decision import MOST_ASSIGNED
+from cspc_jax.evaluation.held_out import Scores
 from cspc_jax.patents.symbols import parse_codes, subclasses_of
 from cspc_jax.storage import cache_home, write_json
-from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.verdict import Scores
+from cspc_jax.training.baseline import BaselineInputs
 
 _TASK = (
     "You assign subclasses of the International Patent Classification (IPC) to a patent. A "
@@ -31,7 +31,7 @@ _STEP = 0.05  # Scores fall by rank, and all stay above the 0.5 that TOP@k asks 
 _log = logging.getLogger(__name__)
 
 
-def llm(inputs: Inputs, workdir: Path) -> Scores:
+def llm(inputs: BaselineInputs, workdir: Path) -> Scores:
     settings, columns = inputs.config.baseline, inputs.scheme.columns
     key = os.environ.get("CSPC_LLM_KEY", "").strip()
     headers = {"Authorization": f"Bearer {key}"} if key else {}
@@ -56,7 +56,7 @@ def llm(inputs: Inputs, workdir: Path) -> Scores:
     return scores
 
 
-def _answer(client: httpx.Client, settings: ConfigDict, texts: Sequence[str]) -> str:
+def _answer(client: httpx.Client, settings: Any, texts: Sequence[str]) -> str:
     title, abstract, *claims = texts
     patent = f"Title: {title}\nAbstract: {abstract}\nClaims: {' '.join(claims)}"
     request = {

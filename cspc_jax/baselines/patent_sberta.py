@@ -6,17 +6,18 @@ import numpy as np
 from jaxtyping import Float
 
 from cspc_jax.data.dataset import Split
-from cspc_jax.inference.neighbours import CosineIndex, unit_rows
-from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.verdict import Scores
+from cspc_jax.evaluation.held_out import Scores
+from cspc_jax.inference.neighbours import CosineIndex
+from cspc_jax.models.operations import unit_rows
+from cspc_jax.training.baseline import BaselineInputs
 
 
-def patent_sberta(inputs: Inputs, workdir: Path) -> Scores:
+def patent_sberta(inputs: BaselineInputs, workdir: Path) -> Scores:
     known = CosineIndex(_claim_vectors(inputs.train))
     labels = inputs.scheme.indicators(inputs.train_labels)
     scores = {}
     for name, split in inputs.held_out.items():
-        voters, cosines = known.nearest(_claim_vectors(split), inputs.config.baseline.voters)
+        voters, cosines = known.nearest(_claim_vectors(split), inputs.size("voters"))
         # Weighing by similarity settles the many ties of a plain count.
         shares = np.exp(cosines) / np.exp(cosines).sum(1, keepdims=True)
         scores[name] = np.stack([s @ labels[rows] for rows, s in zip(voters, shares, strict=True)])

@@ -9,19 +9,21 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from cspc_jax.data.dataset import Split
+from cspc_jax.evaluation.held_out import Scores
 from cspc_jax.inference.words import document_of
-from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.verdict import Scores
+from cspc_jax.training.baseline import BaselineInputs
 
 _CERTAIN = 20.0  # The logit of a label that all training patents have, or none.
 
 
-def tfidf_lr(inputs: Inputs, workdir: Path) -> Scores:
+def tfidf_lr(inputs: BaselineInputs, workdir: Path) -> Scores:
     def documents(split: Split) -> Iterator[str]:
         return (document_of(example.texts) for example in split)
 
     settings = inputs.config.baseline
-    words = TfidfVectorizer(sublinear_tf=True, stop_words="english", max_features=settings.terms)
+    words = TfidfVectorizer(
+        sublinear_tf=True, stop_words="english", max_features=inputs.size("terms")
+    )
     features = words.fit_transform(documents(inputs.train))
     targets = inputs.scheme.indicators(inputs.train_labels).T.tocsr()
     learner = LogisticRegression(
@@ -29,7 +31,7 @@ def tfidf_lr(inputs: Inputs, workdir: Path) -> Scores:
         class_weight="balanced" if settings.balanced else None,
         solver="liblinear",
         tol=1e-3,
-        random_state=inputs.config.train.seed,
+        random_state=inputs.settings.train.seed,
     )
     weights = np.zeros((targets.shape[0], features.shape[1]), np.float32)
     bias = np.where(targets.sum(1) > 0, _CERTAIN, -_CERTAIN)

@@ -12,18 +12,18 @@ from jaxtyping import Array, Bool, Float, Int
 from cspc_jax.data.batches import Capacity
 from cspc_jax.data.examples import Example
 from cspc_jax.data.feed import Batch
+from cspc_jax.evaluation.held_out import Scores
 from cspc_jax.models.dropout import Key, dropout, split_key
 from cspc_jax.models.losses import binary_cross_entropy
+from cspc_jax.training.baseline import BaselineInputs
 from cspc_jax.training.fitting import fit_and_score
-from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.verdict import Scores
 
 _PADDING = -1
 
 
 class WordNetwork(nnx.Module, abc.ABC):
-    def __init__(self, inputs: Inputs):
-        self.dropout = inputs.config.model.dropout
+    def __init__(self, inputs: BaselineInputs):
+        self.dropout = inputs.settings.model.dropout
         self.words = nnx.Param(_word_vectors(inputs))
 
     @abc.abstractmethod
@@ -49,14 +49,14 @@ class WordNetwork(nnx.Module, abc.ABC):
         return batch.indices, logits, logits[:, :0]
 
     @classmethod
-    def baseline(cls, inputs: Inputs, workdir: Path) -> Scores | None:
-        settings = inputs.config.baseline
+    def baseline(cls, inputs: BaselineInputs, workdir: Path) -> Scores:
+        words, reads_claims = inputs.size("words"), inputs.config.baseline.claims
 
         def gather(examples: Sequence[Example], capacity: Capacity) -> Int[np.ndarray, "B L"]:
-            ids = np.full((capacity.patents, settings.words), _PADDING, np.int32)
+            ids = np.full((capacity.patents, words), _PADDING, np.int32)
             for row, example in zip(ids, examples, strict=False):
-                texts = example.tokens if settings.claims else example.tokens[:2]
-                pieces = np.concatenate([text[1:-1] for text in texts])[: settings.words]
+                texts = example.tokens if reads_claims else example.tokens[:2]
+                pieces = np.concatenate([text[1:-1] for text in texts])[:words]
                 row[: len(pieces)] = pieces
             return ids
 
@@ -67,11 +67,11 @@ def masked_mean(x: Float[Array, "B L D"], real: Bool[Array, "B L"]) -> Float[Arr
     return (x * real[..., None]).sum(1) / jnp.maximum(real.sum(1, keepdims=True), 1)
 
 
-def _word_vectors(inputs: Inputs) -> Float[Array, "vocabulary D"]:
+def _word_vectors(inputs: BaselineInputs) -> Float[Array, "vocabulary D"]:
     """The principal components of the encoder's own table: pretrained, and at hand."""
-    table = np.array(inputs.maker.encoder.bert.words.embedding[...])
+    table = np.array(inputs.data.preprocessor.encoder.bert.words.embedding[...])
     table -= table.mean(0)
     axes = np.linalg.eigh(table.T @ table)[1]
-    reduced = np.zeros((len(table), inputs.config.baseline.word_width), np.float32)
+    reduced = np.zeros((len(table), inputs.size("word_width")), np.float32)
     reduced[:, : len(axes)] = table @ axes[:, ::-1][:, : reduced.shape[1]]
     return jnp.asarray(reduced / reduced.std())

@@ -26,8 +26,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def _download(arguments: argparse.Namespace) -> None:
-    from cspc_jax.labels import downloads
-    from cspc_jax.patents import transfer, uspto_api
+    from cspc_jax.downloads import titles, transfer, uspto_api
 
     products = [what for what in arguments.what if what != "titles"]
     with transfer.new_client() as client:
@@ -36,13 +35,9 @@ def _download(arguments: argparse.Namespace) -> None:
             key = os.environ.get(uspto_api.KEY_VARIABLE, "").strip()
             portal = uspto_api.Portal(client, key, arguments.api_url or uspto_api.API_URL)
         if "titles" in arguments.what:
-            year = arguments.year or (first.year if products else downloads.NEWEST_IPC_YEAR)
-            print(
-                downloads.download_titles(
-                    client, "ipc", arguments.ipc_url or downloads.ipc_url(year)
-                )
-            )
-            print(downloads.download_titles(client, "cpc", arguments.cpc_url or downloads.CPC_URL))
+            year = arguments.year or (first.year if products else titles.NEWEST_IPC_YEAR)
+            print(titles.download_titles(client, "ipc", arguments.ipc_url or titles.ipc_url(year)))
+            print(titles.download_titles(client, "cpc", arguments.cpc_url or titles.CPC_URL))
         for product in products:
             portal.download(product, first, last, arguments.out)
 

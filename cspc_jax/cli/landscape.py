@@ -8,9 +8,9 @@ from cspc_jax.cli.read import Input, add_input_flags, print_json
 from cspc_jax.errors import CspcError
 
 if TYPE_CHECKING:
+    from cspc_jax.files.entries import Entry
     from cspc_jax.landscape.corpus import Labelled
     from cspc_jax.landscape.features import Resources
-    from cspc_jax.patents.entries import Entry
 
 _METHODS = "default, words, svm, svm-codes, keywords, tmm[:PARTS]"
 

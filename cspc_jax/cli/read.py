@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from cspc_jax.patents.entries import Entry
+    from cspc_jax.files.entries import Entry
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -32,9 +32,9 @@ class Input:
     """The entries of a command's files. A broken file is reported, and the others are read."""
 
     def __init__(self, arguments: argparse.Namespace, descriptions: bool = False):
-        from cspc_jax.patents.entries import ReadOptions, parse_columns
-        from cspc_jax.patents.reading import list_files
-        from cspc_jax.patents.tally import Tally
+        from cspc_jax.files.entries import ReadOptions, parse_columns
+        from cspc_jax.files.reading import list_files
+        from cspc_jax.files.tally import Tally
 
         self.tally, self.broken = Tally(), 0
         self._files = arguments.files
@@ -42,7 +42,7 @@ class Input:
         list_files(self._files)  # A wrong path should not wait for a model to load.
 
     def __iter__(self) -> Iterator["Entry"]:
-        from cspc_jax.patents.reading import read_entries
+        from cspc_jax.files.reading import read_entries
 
         return self.tally.watch(read_entries(self._files, self._options, self._report))
 
@@ -51,7 +51,7 @@ class Input:
         print(f"cspc: error: {error}", file=sys.stderr)
 
     def finish(self) -> int:
-        """Print the account, and return the exit code."""
+        """Print the input's summary, and return the exit code."""
         if self.tally.read or self.tally.counts:
             print(self.tally, file=sys.stderr)
         return int(self.broken > 0)

@@ -7,9 +7,14 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
+from cspc_jax.devices.gpus import expects_gpus
+from cspc_jax.devices.huge_pages import restart_with_huge_pages
 from cspc_jax.errors import CspcError
+
+if TYPE_CHECKING:
+    from cspc_jax.training.run import Outcome
 
 _OVERRIDES = "Set any config key with --config.SECTION.KEY=VALUE; docs/configuration.md lists them."
 
@@ -77,33 +82,47 @@ def parse_overrides(flags: Sequence[str]) -> dict[str, str]:
 def _train(arguments: argparse.Namespace) -> None:
     from cspc_jax.training.settings import load_baseline, load_config
 
-    config = load_config(arguments.config, parse_overrides(arguments.overrides))
-    source = re.match(r"[\w-]*", Path(config.data.source).name or "sample")
-    workdir = arguments.workdir or Path("runs", f"{config.name}-{source and source[0]}".strip("-"))
+    settings = load_config(arguments.config, parse_overrides(arguments.overrides))
+    if arguments.owns_process and not settings.encoder.frozen and not expects_gpus():
+        restart_with_huge_pages()
+    source = re.split(r"[^\w-]", Path(settings.data.source).name or "sample")[0]
+    workdir = arguments.workdir or Path("runs", f"{settings.name}-{source}".strip("-"))
+    workdir = workdir.expanduser()
     with _hosts(arguments.distributed):
         from cspc_jax.training.run import train_and_export
 
         baseline = load_baseline(arguments.config)
-        figures = train_and_export(
-            config, workdir.expanduser(), baseline, export=not arguments.no_export
-        )
-    _print_figures(figures, None if baseline else workdir / "model")
+        outcome = train_and_export(settings, workdir, baseline, export=not arguments.no_export)
+    _print_outcome(outcome, workdir, has_model=not baseline)
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from cspc_jax.training.results import config_of_run
-    from cspc_jax.training.run import train_and_export
+    from cspc_jax.training.settings import with_overrides
+    from cspc_jax.training.workdir import IS_BASELINE, has_finished_training, read_run
 
     workdir = arguments.workdir.expanduser()
-    config = config_of_run(workdir, parse_overrides(arguments.overrides))
-    _print_figures(train_and_export(config, workdir, train=False), workdir / "model")
+    run = read_run(workdir)
+    if run["identity"].get(IS_BASELINE):
+        raise CspcError(f"The run in {workdir} is a baseline's, which has no model to export.")
+    if not has_finished_training(workdir):
+        raise CspcError(f"The run in {workdir} has not finished training. Resume it first.")
+    settings = with_overrides(run["config"], parse_overrides(arguments.overrides))
+
+    from cspc_jax.training.run import train_and_export
+
+    _print_outcome(train_and_export(settings, workdir), workdir, has_model=True)
 
 
-def _print_figures(figures: dict[str, Any] | None, model: Path | None) -> None:
+def _print_outcome(outcome: "Outcome", workdir: Path, has_model: bool) -> None:
     from cspc_jax.evaluation.tables import figures_table
+    from cspc_jax.training.run import Status
 
-    if figures is not None:
-        print(figures_table(figures) + (f"\n\nModel: {model}" if model else ""))
+    if outcome.status is Status.NOT_EXPORTED:
+        print(f"Trained. `cspc export {workdir}` finishes the model, and needs no GPU.")
+    if outcome.figures is not None:
+        print(figures_table(outcome.figures))
+        if has_model:
+            print(f"\nModel: {workdir / 'model'}")
 
 
 def _hosts(cluster: str | None) -> contextlib.AbstractContextManager[None]:
@@ -115,16 +134,20 @@ def _hosts(cluster: str | None) -> contextlib.AbstractContextManager[None]:
 def _dataset(arguments: argparse.Namespace) -> None:
     from cspc_jax.training.settings import load_config
 
-    config = load_config(arguments.config, parse_overrides(arguments.overrides))
+    settings = load_config(arguments.config, parse_overrides(arguments.overrides))
     with _hosts(arguments.distributed):
-        from cspc_jax.training.inputs import dataset_of, title_lists
+        from cspc_jax.data.loading import load_data
+        from cspc_jax.files.sources import find_source
+        from cspc_jax.labels.space import load_titles
 
-        print(dataset_of(config, title_lists(config)[0]).folder)
+        source = find_source(settings.data.source)
+        labels = load_titles(settings.data, as_training_data=False).subclasses
+        print(load_data(source, labels, settings.data, settings.encoder).dataset.folder)
 
 
 def _sweep(arguments: argparse.Namespace) -> int:
-    from cspc_jax.training.launching import find_slots, run_trials, submit_array
-    from cspc_jax.training.sweep import Sweep
+    from cspc_jax.experiments.launching import find_slots, run_trials, submit_array
+    from cspc_jax.experiments.sweep import Sweep
 
     overrides = parse_overrides(arguments.overrides)
     sweep = Sweep.load(arguments.config, arguments.workdir, overrides, arguments.seeds)
@@ -132,7 +155,7 @@ def _sweep(arguments: argparse.Namespace) -> int:
         flags = sweep.trials[arguments.trial].flags()
         command = [sys.executable, "-m", "cspc_jax", "train", *flags]
         os.execv(sys.executable, command)  # So that Slurm's SIGTERM reaches the trainer.
-    sweep = sweep.sharing_runs()
+    sweep = sweep.reusing_finished_runs()
     sweep.save()
     trials, workdir = sweep.trials, sweep.workdir
     if arguments.slurm is None:

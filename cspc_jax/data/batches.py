@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from cspc_jax.data.examples import Example
-from cspc_jax.models.network import Graphs
+from cspc_jax.models.graphs import Graphs
 
 
 class Capacity(NamedTuple):

@@ -8,7 +8,6 @@ import contextlib
 import dataclasses
 import errno
 import functools
-import itertools
 import json
 import os
 import shlex
@@ -20,13 +19,15 @@ import jax
 import numpy as np
 import tensorflow_datasets as tfds
 
-from cspc_jax.data.examples import Example, ExampleMaker
+from cspc_jax.chunks import chunks
+from cspc_jax.config_schema import DataSettings, EncoderSettings
+from cspc_jax.data.examples import Example, Preprocessor
 from cspc_jax.data.hub import EncoderSpec
 from cspc_jax.data.records import record_features, to_record
 from cspc_jax.data.sizes import Sizes
+from cspc_jax.data.splits import SHARD_SIZE, Shards, read_shard
 from cspc_jax.devices.gpus import allocate_memory_on_demand
 from cspc_jax.errors import CspcError
-from cspc_jax.patents.splits import Shards, read_shard
 from cspc_jax.patents.symbols import subclasses_of
 
 NAME, VERSION = "claim_graphs", "2.0.0"
@@ -34,7 +35,7 @@ _FORMAT = tfds.core.FileFormat.ARRAY_RECORD
 
 
 @dataclasses.dataclass(frozen=True)
-class ExampleSpec:
+class PreprocessorSpec:
     """How patents become examples, in a form that can travel to another process."""
 
     encoder: EncoderSpec
@@ -43,12 +44,21 @@ class ExampleSpec:
     selection: str
     with_vectors: bool
 
+    @classmethod
+    def of(cls, data: DataSettings, encoder: EncoderSettings) -> "PreprocessorSpec":
+        tokens, precision = data.max_tokens, encoder.precision
+        reader = EncoderSpec(encoder.name, tokens, encoder.pooling, encoder.prefix, precision)
+        selector = (
+            EncoderSpec(data.selector, tokens, precision=precision) if data.selector else reader
+        )
+        return cls(reader, selector, data.max_claims, data.selection, with_vectors=encoder.frozen)
+
 
 @functools.lru_cache(maxsize=1)
-def open_maker(spec: ExampleSpec, cached: bool = True) -> ExampleMaker:
+def open_preprocessor(spec: PreprocessorSpec, cached: bool = True) -> Preprocessor:
     encoder = spec.encoder.open(cached)
     selector = encoder if spec.selector == spec.encoder else spec.selector.open(cached)
-    return ExampleMaker(encoder, selector, spec.max_claims, spec.selection)
+    return Preprocessor(encoder, selector, spec.max_claims, spec.selection)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -56,18 +66,18 @@ class ShardJob:
     split: str
     patents: Path
     records: Path
-    spec: ExampleSpec
+    spec: PreprocessorSpec
     labels: Sequence[str]
 
     @property
     def index(self) -> Path:
         return self.patents.with_suffix(".npz")
 
-    def run(self, maker: ExampleMaker, advance: Callable[[int], Any] = int) -> None:
+    def run(self, preprocessor: Preprocessor, advance: Callable[[int], Any] = int) -> None:
         """Write the records, and beside the patents what the split's index needs of them."""
-        examples = list(self._examples(maker, advance))
-        features, labels = _features(self.spec, maker, self.labels), set(self.labels)
-        shape = maker.max_claims, maker.encoder.max_tokens
+        examples = list(self._examples(preprocessor, advance))
+        features, labels = _features(self.spec, preprocessor, self.labels), set(self.labels)
+        shape = preprocessor.max_claims, preprocessor.encoder.max_tokens
         records = (
             (e.id, features.serialize_example(to_record(e, labels, *shape))) for e in examples
         )
@@ -75,20 +85,23 @@ class ShardJob:
             tfds.core.file_adapters.ArrayRecordFileAdapter.write_examples(self.records, records)
         subclasses = [" ".join(subclasses_of(example.ipc)) for example in examples]
         np.savez(
-            self.index, subclasses=subclasses, **Sizes.of(examples, maker.max_claims)._asdict()
+            self.index,
+            subclasses=subclasses,
+            **Sizes.of(examples, preprocessor.max_claims)._asdict(),
         )
 
-    def _examples(self, maker: ExampleMaker, advance: Callable[[int], Any]) -> Iterator[Example]:
+    def _examples(
+        self, preprocessor: Preprocessor, advance: Callable[[int], Any]
+    ) -> Iterator[Example]:
         # A kill loses at most this much embedding; a node of GPUs needs the whole shard.
-        at_once = 64 if jax.default_backend() == "cpu" else None
-        patents = read_shard(self.patents)
-        while chunk := list(itertools.islice(patents, at_once)):
-            yield from maker(chunk, embed=self.spec.with_vectors)
+        at_once = 64 if jax.default_backend() == "cpu" else SHARD_SIZE
+        for chunk in chunks(read_shard(self.patents), at_once):
+            yield from preprocessor(chunk, embed=self.spec.with_vectors)
             advance(len(chunk))
 
 
 def plan_jobs(
-    shards: Shards, spec: ExampleSpec, labels: Sequence[str], folder: Path
+    shards: Shards, spec: PreprocessorSpec, labels: Sequence[str], folder: Path
 ) -> list[ShardJob]:
     jobs = []
     for split, files in shards.files.items():
@@ -109,7 +122,7 @@ def run_on_beam(jobs: Sequence[ShardJob], options: str) -> None:
 
 def _run_on_beam_worker(job: ShardJob) -> None:
     allocate_memory_on_demand()  # Workers may share a GPU.
-    job.run(open_maker(job.spec, cached=False))  # They must not share an SQLite file.
+    job.run(open_preprocessor(job.spec, cached=False))  # They must not share an SQLite file.
 
 
 def write_metadata(jobs: Sequence[ShardJob], folder: Path, config_name: str) -> None:
@@ -133,7 +146,7 @@ def write_metadata(jobs: Sequence[ShardJob], folder: Path, config_name: str) -> 
         ),
         description="Patents as padded claim graphs, labelled with IPC subclasses. "
         f"Tokens are those of {Path(spec.encoder.name).name}.",
-        features=_features(spec, open_maker(spec), labels),
+        features=_features(spec, open_preprocessor(spec), labels),
         disable_shuffling=True,
     )
     info.set_file_format(_FORMAT)
@@ -168,10 +181,10 @@ def _merge_indices(jobs: Sequence[ShardJob], target: Path) -> list[int]:
 
 
 def _features(
-    spec: ExampleSpec, maker: ExampleMaker, labels: Sequence[str]
+    spec: PreprocessorSpec, preprocessor: Preprocessor, labels: Sequence[str]
 ) -> tfds.features.FeaturesDict:
-    width = maker.encoder.width if spec.with_vectors else None
-    return record_features(labels, spec.max_claims, maker.encoder.max_tokens, width)
+    width = preprocessor.encoder.width if spec.with_vectors else None
+    return record_features(labels, spec.max_claims, preprocessor.encoder.max_tokens, width)
 
 
 def _file_names(folder: Path, split: str) -> tfds.core.ShardedFileTemplate:

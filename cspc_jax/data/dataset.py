@@ -13,10 +13,10 @@ import tensorflow_datasets as tfds
 from cspc_jax.data.examples import Example
 from cspc_jax.data.records import from_record
 from cspc_jax.data.sizes import Sizes
+from cspc_jax.files.sources import DATASET_MANIFEST
 from cspc_jax.storage import read_manifest, refusing_damage
 
 FORMAT_VERSION = 2
-MANIFEST = "cspc.json"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,12 +48,12 @@ def _mapped(items: Sequence[Any], convert: Callable[[Any], Any]) -> Sequence[Any
 class Dataset:
     folder: Path
     recipe: dict[str, Any]  # The sources' hashes and the settings: what makes it this dataset.
-    account: str
+    input_summary: str  # What was read, and what was skipped.
     splits: dict[str, Split]
 
     @classmethod
     def open(cls, folder: Path) -> "Dataset":
-        manifest = read_manifest(folder / MANIFEST, "dataset", FORMAT_VERSION)
+        manifest = read_manifest(folder / DATASET_MANIFEST, "dataset", FORMAT_VERSION)
         with refusing_damage(folder, "dataset"):
             splits = {}
             for name, records in tfds.builder_from_directory(folder).as_data_source().items():

@@ -28,7 +28,7 @@ class Example:
 
 
 @dataclasses.dataclass(frozen=True)
-class ExampleMaker:
+class Preprocessor:
     encoder: TextEncoder
     selector: TextEncoder  # Never fine-tuned. The same object as `encoder` where that is frozen.
     max_claims: int
@@ -71,11 +71,15 @@ class ExampleMaker:
             return []
         return [summary_of(patent) or patent.claims[0].text, *(c.text for c in patent.claims)]
 
-    def with_encoder(self, bert: Bert) -> "ExampleMaker":
+    def with_encoder(self, bert: Bert) -> "Preprocessor":
         """The same, reading with fine-tuned weights. Claims are still selected as before."""
         frozen = self.encoder
         tuned = TextEncoder(bert, frozen.tokenizer, frozen.max_tokens, frozen.prefix)
         return dataclasses.replace(self, encoder=tuned)
+
+    def release_devices(self) -> None:
+        self.encoder.release_devices()
+        self.selector.release_devices()
 
     def candidates(self, patent: Patent) -> Sequence[Claim]:
         if self.selection == "similarity":

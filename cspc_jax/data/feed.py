@@ -17,11 +17,11 @@ from cspc_jax.data.batches import Capacity, gather_graphs, gather_vectors, text_
 from cspc_jax.data.examples import Example
 from cspc_jax.data.packing import Row, fill_rows
 from cspc_jax.data.rows import GOOD_FILL, Lengths, RowShape, fit_row_shape, pack_by_host
-from cspc_jax.data.sampling import Indices, deal
+from cspc_jax.data.sampling import Indices, balanced_partition
 from cspc_jax.data.sizes import Sizes
 from cspc_jax.devices.hosts import Topology
 from cspc_jax.models.bert import PackedTokens
-from cspc_jax.models.network import Graphs
+from cspc_jax.models.graphs import Graphs
 
 # From an example and its index to its targets and its weight in the step's loss.
 Supervision = Callable[[Example, int], tuple[Float[np.ndarray, " C"], float]]
@@ -80,7 +80,7 @@ def _plan(sizes: Sizes, steps: Sequence[Indices], layout: Layout, micro_batches:
     costs, devices = sizes.costs, layout.topology.devices
     passes, planned = layout.accumulation // micro_batches, []
     for step in steps:
-        shares = deal(step, costs, devices * micro_batches)
+        shares = balanced_partition(step, costs, devices * micro_batches)
         planned.append([shares[index::micro_batches] for index in range(micro_batches)])
     if not layout.max_tokens:
         return Plan(planned, passes, None, None)

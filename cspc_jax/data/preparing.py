@@ -9,61 +9,48 @@ import pickle
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import filelock
 import jax
 from tqdm import tqdm
 
+from cspc_jax.config_schema import DataSettings
 from cspc_jax.data import builder
-from cspc_jax.data.builder import ExampleSpec, open_maker
-from cspc_jax.data.dataset import FORMAT_VERSION, MANIFEST, Dataset
+from cspc_jax.data.builder import PreprocessorSpec, open_preprocessor
+from cspc_jax.data.dataset import FORMAT_VERSION, Dataset
+from cspc_jax.data.splits import Shards, write_shards
 from cspc_jax.devices.hosts import from_first_host, is_first_host, wait_for_all_hosts
 from cspc_jax.errors import CspcError
-from cspc_jax.patents.entries import ReadOptions
-from cspc_jax.patents.splits import Shards, SourceFile, find_sources, source_digests, write_shards
-from cspc_jax.storage import partial_folder, replacing_folder, write_json
+from cspc_jax.files.entries import ReadOptions
+from cspc_jax.files.sources import DATASET_MANIFEST, Source, SourceFile
+from cspc_jax.storage import cache_home, partial_folder, replacing_folder, write_json
 
 _log = logging.getLogger(__name__)
 
 
-class BuildOptions(NamedTuple):
-    """Where and by whom a dataset is built. None of it changes the result."""
-
-    home: Path
-    workers: int = 0
-    beam: str = ""
-
-
 def prepare_dataset(
-    source: str,
-    reading: ReadOptions,
-    spec: ExampleSpec,
-    labels: Sequence[str] | None,
-    options: BuildOptions,
+    source: Source, labels: Sequence[str] | None, spec: PreprocessorSpec, settings: DataSettings
 ) -> Dataset:
-    """`source` is patent files, or a dataset that was built before.
-
-    Without `labels`, they are the training patents' subclasses. Every host must call this.
-    """
-    if os.path.exists(Path(source, MANIFEST).expanduser()):
-        return _open_matching(Path(source).expanduser(), spec)
-    sources, passed_over = find_sources(source)
-    for path in passed_over:
+    """Without `labels`, they are the training patents' subclasses. Every host must call this."""
+    if source.dataset:
+        return _open_matching(source.dataset, spec)
+    for path in source.passed_over:
         _log.warning("Not read, being of another kind: %s", path)
     recipe = _settings(spec) | {
-        "sources": source_digests(sources),
-        "columns": dict(reading.columns),
+        "sources": source.digests(),
+        "columns": dict(ReadOptions.from_setting(settings.columns).columns),
         "labels": labels and _digest(labels),
     }
-    family = (options.home / builder.NAME).absolute()
+    home = Path(settings.dir).expanduser() if settings.dir else cache_home() / "datasets"
+    family = (home / builder.NAME).absolute()
     folder = family / _digest(recipe) / builder.VERSION
     with contextlib.ExitStack() as stack:
         if is_first_host():  # Other runs wait, then share the result.
             family.mkdir(parents=True, exist_ok=True)
             stack.enter_context(filelock.FileLock(family / f".{folder.parent.name}.lock"))
         if from_first_host(is_first_host() and not folder.exists()):
-            _build(folder, sources, reading, spec, labels, recipe, options)
+            _build(folder, source.files, spec, labels, recipe, settings)
         if is_first_host():
             default = {"default_config_name": folder.parent.name}
             write_json(family / ".config" / "metadata.json", default)
@@ -71,7 +58,7 @@ def prepare_dataset(
     return Dataset.open(folder)
 
 
-def _open_matching(folder: Path, spec: ExampleSpec) -> Dataset:
+def _open_matching(folder: Path, spec: PreprocessorSpec) -> Dataset:
     dataset = Dataset.open(folder)
     for key, value in _settings(spec).items():
         if dataset.recipe[key] != value:
@@ -82,12 +69,12 @@ def _open_matching(folder: Path, spec: ExampleSpec) -> Dataset:
     return dataset
 
 
-def _settings(spec: ExampleSpec) -> dict[str, Any]:
-    maker = open_maker(spec)
-    encoders = {"encoder": maker.encoder, "selector": maker.selector}
+def _settings(spec: PreprocessorSpec) -> dict[str, Any]:
+    preprocessor = open_preprocessor(spec)
+    encoders = {"encoder": preprocessor.encoder, "selector": preprocessor.selector}
     return {
         "max_claims": spec.max_claims,
-        "max_tokens": maker.encoder.max_tokens,
+        "max_tokens": preprocessor.encoder.max_tokens,
         "selection": spec.selection,
         "frozen": spec.with_vectors,
     } | {role: [e.fingerprint, e.vocabulary_fingerprint, e.prefix] for role, e in encoders.items()}
@@ -100,11 +87,10 @@ def _digest(content: Any) -> str:
 def _build(
     folder: Path,
     sources: Sequence[SourceFile],
-    reading: ReadOptions,
-    spec: ExampleSpec,
+    spec: PreprocessorSpec,
     labels: Sequence[str] | None,
     recipe: dict[str, Any],
-    options: BuildOptions,
+    settings: DataSettings,
 ) -> None:
     """The first host parses and splits, all hosts write records, and the first one publishes."""
     scratch = partial_folder(folder)
@@ -112,22 +98,26 @@ def _build(
     with replacing_folder(folder) if is_first_host() else contextlib.nullcontext():
         if is_first_host():
             work.mkdir()
-            shards = write_shards(sources, reading, work, options.workers or os.cpu_count() or 1)
+            reading = ReadOptions.from_setting(settings.columns)
+            shards = write_shards(sources, reading, work, settings.workers or os.cpu_count() or 1)
             (work / "shards").write_bytes(pickle.dumps(shards))
         wait_for_all_hosts()
         shards = pickle.loads((work / "shards").read_bytes())  # Written just now, by this build.
         jobs = builder.plan_jobs(shards, spec, labels or shards.train_subclasses, scratch)
-        if not options.beam:
+        if not settings.beam:
             _run_own_jobs(jobs, shards)
         elif is_first_host():
-            builder.run_on_beam(jobs, options.beam)
+            builder.run_on_beam(jobs, settings.beam)
         wait_for_all_hosts()
         if is_first_host():
             builder.write_metadata(jobs, scratch, folder.parent.name)
             shutil.rmtree(work)
-            account = str(shards.tally)
-            manifest = {"format_version": FORMAT_VERSION, "recipe": recipe, "account": account}
-            write_json(scratch / MANIFEST, manifest)
+            manifest = {
+                "format_version": FORMAT_VERSION,
+                "recipe": recipe,
+                "account": str(shards.tally),
+            }
+            write_json(scratch / DATASET_MANIFEST, manifest)
 
 
 def _run_own_jobs(jobs: Sequence[builder.ShardJob], shards: Shards) -> None:
@@ -137,4 +127,4 @@ def _run_own_jobs(jobs: Sequence[builder.ShardJob], shards: Shards) -> None:
         desc="Building", total=patents, unit="patent", mininterval=1, disable=not is_first_host()
     ) as bar:
         for job in own:
-            job.run(open_maker(job.spec), bar.update)
+            job.run(open_preprocessor(job.spec), bar.update)

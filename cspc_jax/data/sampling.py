@@ -27,17 +27,19 @@ def mixed_draws(
     return draws
 
 
-def deal(items: Indices, costs: Int[np.ndarray, " examples"], hands: int) -> list[Indices]:
-    """Hands of equal size and nearly equal cost: the dearest item goes to the cheapest hand.
+def balanced_partition(
+    items: Indices, costs: Int[np.ndarray, " examples"], count: int
+) -> list[Indices]:
+    """Parts of equal size and nearly equal cost: the dearest item goes to the cheapest part.
 
-    With steps and devices dealt so, one static token budget fits them all with little to spare.
+    With steps and devices partitioned so, one static shape fits them all with little to spare.
     """
-    size = -(-len(items) // hands)
-    dealt: list[list[int]] = [[] for _ in range(hands)]
-    open_hands = [(0, hand) for hand in range(hands)]
+    size = -(-len(items) // count)
+    parts: list[list[int]] = [[] for _ in range(count)]
+    unfilled = [(0, part) for part in range(count)]
     for item in items[np.argsort(-costs[items], kind="stable")].tolist():
-        total, hand = heapq.heappop(open_hands)
-        dealt[hand].append(item)
-        if len(dealt[hand]) < size:
-            heapq.heappush(open_hands, (total + int(costs[item]), hand))
-    return [np.array(hand, np.int64) for hand in dealt]
+        total, part = heapq.heappop(unfilled)
+        parts[part].append(item)
+        if len(parts[part]) < size:
+            heapq.heappush(unfilled, (total + int(costs[item]), part))
+    return [np.array(part, np.int64) for part in parts]

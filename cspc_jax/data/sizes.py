@@ -26,6 +26,12 @@ class Sizes(NamedTuple):
             sizes.graphs[index] = len(example.claim_numbers), *map(len, example.edges)
         return sizes
 
+    def followed_by(self, other: "Sizes") -> "Sizes":
+        return Sizes(
+            tokens=np.concatenate([self.tokens, other.tokens]),
+            graphs=np.concatenate([self.graphs, other.graphs]),
+        )
+
     @property
     def costs(self) -> Int[np.ndarray, " examples"]:
         return self.tokens.sum(1, dtype=np.int64)

@@ -23,6 +23,10 @@ def visible_gpus() -> list[str]:
     return re.findall(r"^GPU (\d+):", listed, re.MULTILINE)
 
 
+def expects_gpus() -> bool:
+    return bool(visible_gpus()) and os.environ.get("JAX_PLATFORMS") != "cpu"
+
+
 def jax_can_use_gpus() -> bool:
     """Asked in another process, so that this one holds no GPU."""
     probe = [sys.executable, "-c", "import jax; jax.devices('gpu')"]

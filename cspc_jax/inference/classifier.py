@@ -3,7 +3,6 @@
 import copy
 import dataclasses
 import functools
-import itertools
 import os
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -13,16 +12,18 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Float
 
+from cspc_jax.chunks import chunks
 from cspc_jax.data.batches import Capacity, gather_graphs, gather_vectors
 from cspc_jax.data.examples import Example
 from cspc_jax.data.vector_cache import vector_cache_dir
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.metrics import Ranking
-from cspc_jax.inference.blend import Evidence
+from cspc_jax.inference.blend import NetworkFeatures
 from cspc_jax.inference.explain import explain_example
 from cspc_jax.inference.predictions import Label, Prediction
 from cspc_jax.inference.trained import TrainedModel
-from cspc_jax.models.network import Graphs, Outputs
+from cspc_jax.models.graphs import Graphs
+from cspc_jax.models.network import Outputs
 from cspc_jax.patents.record import Patent
 from cspc_jax.storage import local_or_hub
 
@@ -37,7 +38,7 @@ class Classifier:
     def __init__(self, model: TrainedModel):
         self._model = model
         self._graph, self._state = nnx.split(model.network)
-        self._capacity = Capacity.for_any(_PATENTS_PER_CALL, model.maker.max_claims)
+        self._capacity = Capacity.for_any(_PATENTS_PER_CALL, model.preprocessor.max_claims)
 
     @classmethod
     def load(cls, model: str | os.PathLike[str], *, cache: bool = False) -> "Classifier":
@@ -61,8 +62,8 @@ class Classifier:
 
     def warm_up(self) -> None:
         """Compile everything now, so that no later call waits for it."""
-        self._model.maker.encoder.compile()
-        self._model.maker.selector.compile()
+        self._model.preprocessor.encoder.compile()
+        self._model.preprocessor.selector.compile()
         self.predict([Patent(title="Kite")], explain=True)
 
     def predict(
@@ -82,15 +83,15 @@ class Classifier:
             raise CspcError("predict takes several patents: write predict([patent]).")
         if top < 1 or not 0 < (1 if min_precision is None else min_precision) <= 1:
             raise CspcError("--top must be at least 1, and --min-precision in (0, 1], such as 0.9.")
-        predictions, remaining = [], iter(patents)
-        while chunk := list(itertools.islice(remaining, PATENTS_AT_ONCE)):
-            examples = self._model.maker(chunk)
-            scores = self._model.blend(self._evidence(examples))
+        predictions = []
+        for chunk in chunks(patents, PATENTS_AT_ONCE):
+            examples = self._model.preprocessor(chunk)
+            scores = self._model.blend(self._features(examples))
             rankings = self._model.rule.rank(scores, self.labels, top)
             for patent, example, ranking in zip(chunk, examples, rankings, strict=True):
                 prediction = self._prediction(example, ranking, min_precision)
                 if explain and prediction.labels:
-                    why = explain_example(self._model, self._evidence, patent, example, ranking)
+                    why = explain_example(self._model, self._features, patent, example, ranking)
                     prediction = dataclasses.replace(prediction, explanation=why)
                 predictions.append(prediction)
         return predictions
@@ -113,16 +114,15 @@ class Classifier:
         lowest = self._model.rule.accepted_from(min_precision)
         return Prediction(example.id, labels, review=labels[0].score < lowest)
 
-    def _evidence(self, examples: Sequence[Example]) -> Evidence:
+    def _features(self, examples: Sequence[Example]) -> NetworkFeatures:
         logits, vectors = [], []
-        for start in range(0, len(examples), _PATENTS_PER_CALL):
-            some = examples[start : start + _PATENTS_PER_CALL]
-            texts = gather_vectors(some, self._capacity, self._model.maker.encoder.width)
+        for some in chunks(examples, _PATENTS_PER_CALL):
+            texts = gather_vectors(some, self._capacity, self._model.preprocessor.encoder.width)
             outputs = _apply(self._graph, self._state, texts, gather_graphs(some, self._capacity))
             logits.append(np.asarray(outputs.logits)[0, : len(some)])
             vectors.append(np.asarray(outputs.patents)[: len(some)])
         texts_of_each = [example.texts for example in examples]
-        return Evidence(np.concatenate(logits), np.concatenate(vectors), texts_of_each)
+        return NetworkFeatures(np.concatenate(logits), np.concatenate(vectors), texts_of_each)
 
 
 @functools.partial(jax.jit, static_argnums=0)

@@ -9,7 +9,7 @@ from jaxtyping import Float
 from cspc_jax.data.claim_graph import reconstruct_edges
 from cspc_jax.data.examples import Example
 from cspc_jax.evaluation.metrics import Ranking
-from cspc_jax.inference.blend import Evidence
+from cspc_jax.inference.blend import NetworkFeatures
 from cspc_jax.inference.predictions import Explanation, Heading, Part, SimilarPatent, Subclass
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.labels.scheme import lineage
@@ -21,22 +21,22 @@ _SIMILAR = 5
 
 def explain_example(
     model: TrainedModel,
-    evidence_of: Callable[[Sequence[Example]], Evidence],
+    features_of: Callable[[Sequence[Example]], NetworkFeatures],
     patent: Patent,
     example: Example,
     ranking: Ranking,
 ) -> Explanation:
     ranked, assigned = ranking.symbols, ranking.assigned
-    claims = model.maker.candidates(patent)
+    claims = model.preprocessor.candidates(patent)
     remaining = iter(enumerate(claims))
     selected = [
         next(p for p, claim in remaining if claim.text == text) for text in example.texts[2:]
     ]
     slots = range(len(example.texts))
-    evidence = evidence_of(
+    features = features_of(
         [example, *(_without(example, claims, selected, slot) for slot in slots)]
     )
-    scores = model.blend(evidence)[:, [model.scheme.columns[symbol] for symbol in ranked]]
+    scores = model.blend(features)[:, [model.scheme.columns[symbol] for symbol in ranked]]
     influence = [dict(zip(ranked, (scores[0] - row).tolist(), strict=True)) for row in scores[1:]]
     of_claim = dict(zip(selected, influence[2:], strict=True))
     parts = [
@@ -54,14 +54,12 @@ def explain_example(
         )
         for place, claim in enumerate(claims)
     ]
-    vector = evidence.vectors[0]
+    vector = features.vectors[0]
     subclasses = [
         Subclass(
             symbol,
             tuple(Heading(step, model.scheme.titles[step]) for step in lineage(symbol)),
-            model.groups.likeliest(symbol, vector, model.blend.neighbours)
-            if symbol in assigned
-            else (),
+            model.groups.likeliest(symbol, vector, model.neighbours) if symbol in assigned else (),
         )
         for symbol in ranked
     ]
@@ -77,13 +75,18 @@ def _without(example: Example, claims: Sequence[Claim], selected: list[int], slo
     del texts[slot], tokens[slot]
     kept = selected[: slot - 2] + selected[slot - 1 :]
     numbers, edges = [claims[place].number for place in kept], reconstruct_edges(claims, kept)
-    return Example(
-        example.id, example.ipc, texts, numbers, tokens, edges, np.delete(vectors, slot, 0)
+    return dataclasses.replace(
+        example,
+        texts=texts,
+        claim_numbers=numbers,
+        tokens=tokens,
+        edges=edges,
+        vectors=np.delete(vectors, slot, 0),
     )
 
 
 def _similar(model: TrainedModel, vector: Float[np.ndarray, " D"]) -> tuple[SimilarPatent, ...]:
-    known = model.blend.neighbours
+    known = model.neighbours
     [indices], [cosines] = known.index.nearest(vector[None], _SIMILAR)
     return tuple(
         SimilarPatent(

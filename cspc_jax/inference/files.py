@@ -1,18 +1,18 @@
 """A classifier applied to a reader's entries, skipped ones included."""
 
-import itertools
 import logging
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from tqdm import tqdm
 
+from cspc_jax.chunks import chunks
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.metrics import LabelCounts, Ranking
+from cspc_jax.files.entries import Entry
+from cspc_jax.files.tally import Tally
 from cspc_jax.inference.classifier import PATENTS_AT_ONCE, Classifier
 from cspc_jax.inference.predictions import Prediction
-from cspc_jax.patents.entries import Entry
-from cspc_jax.patents.tally import Tally
 
 _log = logging.getLogger(__name__)
 
@@ -25,10 +25,8 @@ def predict_entries(
     explain: bool = False,
 ) -> Iterator[Prediction]:
     """One result or one reason per entry, in order."""
-    remaining = iter(
-        tqdm(entries, "Classifying", unit=" patents", leave=False, delay=5, disable=None)
-    )
-    while chunk := list(itertools.islice(remaining, PATENTS_AT_ONCE)):
+    progress = tqdm(entries, "Classifying", unit=" patents", leave=False, delay=5, disable=None)
+    for chunk in chunks(progress, PATENTS_AT_ONCE):
         patents = [entry.patent for entry in chunk if entry.patent]
         results = iter(
             classifier.predict(patents, top=top, min_precision=min_precision, explain=explain)

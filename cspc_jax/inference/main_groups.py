@@ -7,9 +7,10 @@ import numpy as np
 from jaxtyping import Float
 from scipy.special import softmax
 
-from cspc_jax.inference.neighbours import Neighbours, unit_rows
+from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.predictions import Group
 from cspc_jax.inference.vector_table import VectorTable
+from cspc_jax.models.operations import unit_rows
 from cspc_jax.patents.symbols import main_group_of
 
 _SHOWN = 3

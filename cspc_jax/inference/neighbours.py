@@ -7,14 +7,13 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Float, Int
+from scipy.sparse import csr_array
 
 from cspc_jax.devices.replicas import Replicas
 from cspc_jax.inference.vector_table import VectorTable
+from cspc_jax.labels.scheme import Scheme
+from cspc_jax.models.operations import unit_rows
 from cspc_jax.patents.symbols import subclasses_of
-
-
-def unit_rows(vectors: Float[np.ndarray, "B D"]) -> Float[np.ndarray, "B D"]:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 class CosineIndex:
@@ -54,6 +53,9 @@ class Neighbours(VectorTable):
     @functools.cached_property
     def index(self) -> CosineIndex:
         return CosineIndex(self.vectors)
+
+    def indicators(self, scheme: Scheme) -> csr_array:
+        return scheme.indicators(map(subclasses_of, self.codes))
 
     @functools.cached_property
     def members(self) -> dict[str, list[int]]:

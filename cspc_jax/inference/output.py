@@ -4,8 +4,8 @@ import csv
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
+from cspc_jax.files.cells import inert, printable
 from cspc_jax.inference.predictions import Explanation, Prediction
-from cspc_jax.patents.cells import inert, printable
 
 
 def as_text(prediction: Prediction) -> str:
@@ -29,7 +29,8 @@ def _reasons(explanation: Explanation) -> Iterator[str]:
             path = (f"{step.symbol} {_short(step.title, 28)}" for step in subclass.path)
             yield from ("", f"  {' > '.join(path)}")
         for group in subclass.groups:
-            yield f"      {group.symbol}{' (CPC)' * (group.scheme == 'CPC')}  {_short(group.title)}"
+            mark = " (CPC)" if group.scheme == "CPC" else ""
+            yield f"      {group.symbol}{mark}  {_short(group.title)}"
     yield from ("", f"  Points that {best} loses without each part:")
     for part in explanation.parts:
         points = f"{100 * part.influence[best]:+.1f}" if part.selected else "not selected"

@@ -4,20 +4,24 @@ import dataclasses
 from pathlib import Path
 from typing import Any
 
-import jax.numpy as jnp
 import safetensors.numpy
 from flax import nnx
 
-from cspc_jax.data.examples import ExampleMaker
+from cspc_jax.config_schema import ModelSettings
+from cspc_jax.data.examples import Preprocessor
 from cspc_jax.data.text_encoder import TextEncoder
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.decision import DecisionRule
+from cspc_jax.evaluation.held_out import Evaluation
 from cspc_jax.inference.blend import Blend
 from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.model_card import model_card
+from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.labels.aggregation import Parents
 from cspc_jax.labels.scheme import Scheme
-from cspc_jax.models.network import Network, NetworkConfig
+from cspc_jax.models.heads import LabelNodes
+from cspc_jax.models.network import Network, build_network
+from cspc_jax.models.version_1 import renamed_from_version_1
 from cspc_jax.models.weights import weights_of, with_weights
 from cspc_jax.storage import (
     file_digest,
@@ -28,29 +32,36 @@ from cspc_jax.storage import (
     write_json,
 )
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "model.json"
 
 
 @dataclasses.dataclass(frozen=True)
 class TrainedModel:
-    maker: ExampleMaker
+    preprocessor: Preprocessor
     network: Network
+    network_settings: ModelSettings
     scheme: Scheme
     parents: Parents
     blend: Blend
     rule: DecisionRule
+    neighbours: Neighbours
     groups: MainGroups
     about: dict[str, Any]  # Config, figures and library versions, for people to read.
 
+    def evaluated(self, evaluation: Evaluation) -> "TrainedModel":
+        about = self.about | {"figures": evaluation.figures}
+        return dataclasses.replace(self, rule=evaluation.rule, about=about)
+
     def save(self, folder: Path) -> None:
         with replacing_folder(folder) as scratch:
-            self.maker.encoder.save(scratch / "encoder")
-            if self.maker.selector is not self.maker.encoder:
-                self.maker.selector.save(scratch / "selector")
+            self.preprocessor.encoder.save(scratch / "encoder")
+            if self.preprocessor.selector is not self.preprocessor.encoder:
+                self.preprocessor.selector.save(scratch / "selector")
             weights = safetensors.numpy.save(weights_of(self.network))
             (scratch / "network.safetensors").write_bytes(weights)
             self.blend.save(scratch)
+            self.neighbours.save(scratch)
             self.groups.save(scratch)
             files = sorted(path for path in scratch.rglob("*") if path.is_file())
             manifest = {
@@ -58,9 +69,9 @@ class TrainedModel:
                 "files": {
                     path.relative_to(scratch).as_posix(): file_digest(path) for path in files
                 },
-                "max_claims": self.maker.max_claims,
-                "selection": self.maker.selection,
-                "network": dataclasses.asdict(self.network.config),
+                "max_claims": self.preprocessor.max_claims,
+                "selection": self.preprocessor.selection,
+                "network": dataclasses.asdict(self.network_settings),
                 "about": self.about,
                 "scheme": dataclasses.asdict(self.scheme),
                 "rule": dataclasses.asdict(self.rule),
@@ -86,23 +97,26 @@ class TrainedModel:
                 selector = TextEncoder.load(folder / "selector", cache_dir, None, precision)
             scheme = Scheme(**manifest["scheme"])
             parents = tuple(map(tuple, manifest["parents"]))
-            network = with_weights(
-                lambda: Network(
-                    NetworkConfig(**manifest["network"]),
-                    jnp.zeros((len(scheme.nodes), encoder.width)),
-                    len(scheme.subclasses),
-                    parents,
-                    rngs=nnx.Rngs(0),
-                ),
-                safetensors.numpy.load_file(folder / "network.safetensors"),
-            )
+            settings, neighbours = ModelSettings(**manifest["network"]), Neighbours.load(folder)
+            weights = safetensors.numpy.load_file(folder / "network.safetensors")
+            if manifest["format_version"] == 1:
+                weights = renamed_from_version_1(weights)
+
+            def build() -> Network:
+                nodes = LabelNodes.blank(scheme, parents, encoder.width)
+                return build_network(settings, nodes, nnx.Rngs(0))
+
             return cls(
-                ExampleMaker(encoder, selector, manifest["max_claims"], manifest["selection"]),
-                network,
-                scheme,
-                parents,
-                Blend.load(folder, scheme),
-                DecisionRule(**manifest["rule"]),
-                MainGroups.load(folder),
-                manifest["about"],
+                preprocessor=Preprocessor(
+                    encoder, selector, manifest["max_claims"], manifest["selection"]
+                ),
+                network=with_weights(build, weights),
+                network_settings=settings,
+                scheme=scheme,
+                parents=parents,
+                blend=Blend.load(folder, scheme, neighbours),
+                rule=DecisionRule(**manifest["rule"]),
+                neighbours=neighbours,
+                groups=MainGroups.load(folder),
+                about=manifest["about"],
             )

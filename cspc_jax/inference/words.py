@@ -13,6 +13,8 @@ import scipy.sparse
 from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
+from cspc_jax.chunks import chunks
+
 _BUCKETS = 2**22  # Terms are hashed, so that no vocabulary grows with the corpus.
 _MOST_TERMS = 300_000
 _WEIGHTS_PER_LABEL = 8000
@@ -98,8 +100,7 @@ def _count(documents: Iterable[str]) -> Iterator[csr_array]:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     hasher = FeatureHasher(_BUCKETS, input_type="string", dtype=np.float32, alternate_sign=False)
-    remaining = iter(documents)
-    while chunk := list(itertools.islice(remaining, _TEXTS_AT_ONCE)):
+    for chunk in chunks(documents, _TEXTS_AT_ONCE):
         found = (_WORD.findall(_PLURAL.sub("", document.lower())) for document in chunk)
         words = [[word for word in each if word not in ENGLISH_STOP_WORDS] for each in found]
         pairs = [list(map(" ".join, itertools.pairwise(each))) for each in words]

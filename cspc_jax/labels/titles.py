@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cspc_jax.errors import CspcError
-from cspc_jax.patents import streams
-from cspc_jax.patents.reading import list_files, naming_faults
+from cspc_jax.files import streams
+from cspc_jax.files.reading import list_files, naming_faults
 from cspc_jax.patents.symbols import main_group_of, parse_codes
 
 _LINE = re.compile(r'"?([A-H](?:\d\d(?:[A-Z][\d/ ]*)?)?)"? *\t(?:(\d*)\t)?(.*)', re.IGNORECASE)

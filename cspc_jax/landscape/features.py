@@ -13,10 +13,10 @@ from jaxtyping import Float
 from scipy.sparse import csr_array, hstack
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
-from tqdm import tqdm
 
+from cspc_jax.chunks import chunks
+from cspc_jax.downloads.titles import downloaded_titles
 from cspc_jax.errors import CspcError
-from cspc_jax.labels.downloads import downloaded_titles
 from cspc_jax.labels.titles import read_title_list
 from cspc_jax.patents.record import Patent, full_text_of, summary_of
 from cspc_jax.patents.symbols import main_group_of
@@ -53,14 +53,12 @@ class Resources:
     def embed(self, texts: Sequence[str]) -> Float[np.ndarray, "N D"]:
         keys = [hashlib.blake2b(text.encode(), digest_size=12).hexdigest() for text in texts]
         if new := {k: text for k, text in zip(keys, texts, strict=True) if k not in self.vectors}:
-            encoder, waiting = self.encoder, list(new)
-            starts = range(0, len(new), _TEXTS_AT_ONCE)
-            for start in tqdm(starts, "Embedding", leave=False, delay=3, mininterval=1):
-                some = waiting[start : start + _TEXTS_AT_ONCE]
-                self.vectors.update(zip(some, encoder.embed([new[k] for k in some]), strict=True))
+            for some in chunks(new, _TEXTS_AT_ONCE, "Embedding"):
+                vectors = self.encoder.embed([new[key] for key in some])
+                self.vectors.update(zip(some, vectors, strict=True))
         return np.array([self.vectors[key] for key in keys])
 
-    def gists(self, patents: Sequence[Patent]) -> Float[np.ndarray, "N D"]:
+    def summary_vectors(self, patents: Sequence[Patent]) -> Float[np.ndarray, "N D"]:
         """Unit vectors of title and abstract, or of whatever text there is."""
         return normalize(self.embed([summary_of(p) or whole_text(p) for p in patents]))
 
@@ -137,15 +135,9 @@ class Tfidf:
         return csr_array((len(other), 1) if self._empty else self._terms.transform(other))
 
 
-def tfidf(
-    train: Sequence[Any], other: Sequence[Any], **options: Any
-) -> tuple[csr_array, csr_array]:
-    features = Tfidf(train, **options)
-    return features.known, features(other)
-
-
 def words_and_characters(train: Sequence[str], other: Sequence[str]) -> tuple[csr_array, csr_array]:
     """The paper's TF-IDF: 70,000 word 1-2 grams and 70,000 character 3-6 grams."""
-    words = tfidf(train, other, ngram_range=(1, 2), max_features=70_000)
-    characters = tfidf(train, other, analyzer="char", ngram_range=(3, 6), max_features=70_000)
-    return hstack([words[0], characters[0]], "csr"), hstack([words[1], characters[1]], "csr")
+    words = Tfidf(train, ngram_range=(1, 2), max_features=70_000)
+    characters = Tfidf(train, analyzer="char", ngram_range=(3, 6), max_features=70_000)
+    known = hstack([words.known, characters.known], "csr")
+    return known, hstack([words(other), characters(other)], "csr")

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from cspc_jax.errors import CspcError
-from cspc_jax.patents.entries import Entry
-from cspc_jax.patents.fields import cell_text, column_key, list_literal
+from cspc_jax.files.entries import Entry
+from cspc_jax.files.fields import cell_text, column_key, list_literal
 
 NONE = "none"
 Labels = frozenset[str] | None  # None: not labelled yet. Empty: irrelevant.
@@ -87,7 +87,7 @@ def _marked(row: Cells, place: str) -> list[str]:
             raise CspcError(
                 f"{place}: column {name} holds {mark!r}. Mark with 1 or x, 0, or nothing."
             )
-    return chosen or [NONE] * bool(marks)
+    return [NONE] if marks and not chosen else chosen
 
 
 def _listed(cell: Any) -> list[str]:

@@ -11,10 +11,10 @@ from sklearn.model_selection import GroupKFold, KFold
 from tqdm import tqdm
 
 from cspc_jax.errors import CspcError
+from cspc_jax.files.streams import to_text
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.methods.base import Fitted, Method
 from cspc_jax.landscape.metrics import figures_of
-from cspc_jax.patents.streams import to_text
 
 Rows = Int[np.ndarray, " n"]
 FOLDS = 5
@@ -36,13 +36,14 @@ def fit(method: Method, rows: Labelled, tuning: Labelled | None = None) -> Fitte
 
 def plain_runs(rows: Labelled) -> Iterator[Run]:
     folds = KFold(min(FOLDS, len(rows)), shuffle=True, random_state=0)
-    return (Run(*pair) for pair in folds.split(rows.truth))
+    return (Run(train, test) for train, test in folds.split(rows.truth))
 
 
 def grouped_runs(rows: Labelled) -> Iterator[Run]:
     if (count := min(FOLDS, len(set(rows.groups)))) > 1:
         folds = GroupKFold(count, shuffle=True, random_state=0)
-        yield from (Run(*pair) for pair in folds.split(rows.truth, groups=rows.groups))
+        for train, test in folds.split(rows.truth, groups=rows.groups):
+            yield Run(train, test)
 
 
 def paper_splits(rows: Labelled, folder: Path | None) -> dict[str, Rows]:

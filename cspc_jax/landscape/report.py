@@ -11,15 +11,15 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from sklearn.manifold import TSNE
 
 from cspc_jax.evaluation.pages import write_page
+from cspc_jax.files.entries import Entry
+from cspc_jax.files.fields import cell_text
 from cspc_jax.landscape import quality
 from cspc_jax.landscape.corpus import Labelled, row_key
 from cspc_jax.landscape.features import code_levels
 from cspc_jax.landscape.label_columns import NONE
 from cspc_jax.landscape.metrics import Assignments, figures_of
 from cspc_jax.landscape.project import Project
-from cspc_jax.landscape.statistics import telling
-from cspc_jax.patents.entries import Entry
-from cspc_jax.patents.fields import cell_text
+from cspc_jax.landscape.statistics import distinctive_terms
 from cspc_jax.patents.record import summary_of
 
 _MOST_POINTS, _MOST_APPLICANTS, _MOST_DOUBTFUL = 2000, 15, 25
@@ -57,7 +57,7 @@ def _landscape(project: Project, entries: Sequence[Entry]) -> dict[str, Any]:
     ).build_analyzer()
     counts = collections.Counter(name for each in names for name in each)
     return {
-        "categories": [*categories, *[NONE] * (NONE in counts)],
+        "categories": [*categories, NONE] if NONE in counts else list(categories),
         "patents": len(patents),
         "skipped": len(entries) - len(patents),
         "labelled": sum(key in own for key in keys),
@@ -68,8 +68,10 @@ def _landscape(project: Project, entries: Sequence[Entry]) -> dict[str, Any]:
             sorted(applicants.items(), key=lambda a: -a[1].total())[:_MOST_APPLICANTS]
         ),
         "points": _map(project, sorted_rows, names),
-        "terms": telling(sorted_rows, lambda patent: words(summary_of(patent))),
-        "codes": telling(sorted_rows, lambda p: [c for c in code_levels(p) if c[-1] != "."]),
+        "terms": distinctive_terms(sorted_rows, lambda patent: words(summary_of(patent))),
+        "codes": distinctive_terms(
+            sorted_rows, lambda p: [c for c in code_levels(p) if c[-1] != "."]
+        ),
     }
 
 
@@ -80,7 +82,7 @@ def _applicants(entry: Entry) -> set[str]:
 
 def _map(project: Project, rows: Labelled, names: list[list[str]]) -> list[dict[str, Any]]:
     shown = np.sort(np.random.default_rng(0).permutation(len(rows))[:_MOST_POINTS])
-    vectors = project.method.resources.gists([rows.patents[row] for row in shown])
+    vectors = project.method.resources.summary_vectors([rows.patents[row] for row in shown])
     if len(np.unique(vectors, axis=0)) < 5:
         return []
     places = TSNE(perplexity=min(30, len(shown) / 4), max_iter=500, random_state=0).fit_transform(

@@ -11,10 +11,10 @@ import numpy as np
 import xlsxwriter
 
 from cspc_jax.errors import CspcError
+from cspc_jax.files.cells import inert
+from cspc_jax.files.entries import Entry
+from cspc_jax.files.fields import cell_text
 from cspc_jax.landscape.label_columns import NONE
-from cspc_jax.patents.cells import inert
-from cspc_jax.patents.entries import Entry
-from cspc_jax.patents.fields import cell_text
 
 _LONGEST_CELL = 32_767  # Excel's limit.
 _SCORE = "score: "

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cspc_jax.errors import CspcError
+from cspc_jax.files.entries import Entry, ReadOptions
+from cspc_jax.files.reading import read_entries
 from cspc_jax.landscape.active import most_useful
 from cspc_jax.landscape.corpus import row_key
 from cspc_jax.landscape.label_columns import LabelColumns
 from cspc_jax.landscape.project import Project
 from cspc_jax.landscape.sheets import check_sheet_name, result_cells, write_sheet
-from cspc_jax.patents.entries import Entry, ReadOptions
-from cspc_jax.patents.reading import read_entries
 from cspc_jax.storage import replacing_file
 
 _log = logging.getLogger(__name__)
@@ -62,7 +62,7 @@ def write_next(project: Project, entries: Sequence[Entry], count: int, path: Pat
         raise CspcError("There is no row to choose: all are labelled, or --count is under 1.")
     candidates, patents = zip(*waiting.values(), strict=True)
     scores, assigned = project.predict(patents)
-    chosen = most_useful(scores, project.method.resources.gists(patents), count)
+    chosen = most_useful(scores, project.method.resources.summary_vectors(patents), count)
     added = [
         result_cells(project.rows.categories, scores[row], assigned[row])
         | dict.fromkeys(

@@ -35,11 +35,11 @@ def corpus_statistics(rows: Labelled) -> dict[str, Any]:
         "distinct_codes": len(set().union(*codes)),
         "codes_per_patent": round(sum(map(len, codes)) / len(rows), 2),
         "patents_with_a_duplicate_abstract": sum(n for n in abstracts.values() if n > 1),
-        "code_pmi": telling(rows, codes_of),
+        "code_pmi": distinctive_terms(rows, codes_of),
     }
 
 
-def telling(
+def distinctive_terms(
     rows: Labelled, terms_of: Callable[[Patent], Iterable[str]]
 ) -> dict[str, dict[str, float]]:
     """Each category's terms with their PMI in bits, ranked by PMI times support, since the highest

@@ -101,6 +101,8 @@ class BertLayer(nnx.Module):
 
 
 class Bert(nnx.Module):
+    learning_rate_group = "encoder"
+
     def __init__(self, config: BertConfig, *, precision: str = "auto", rngs: nnx.Rngs):
         if precision == "auto":
             precision = "bfloat16" if has_tensor_cores() else "float32"

@@ -6,33 +6,35 @@ import jraph
 from flax import nnx
 from jaxtyping import Array, ArrayLike, Float, Int
 
+from cspc_jax.errors import CspcError
+
 
 class GatLayer(nnx.Module):
     def __init__(self, width: int, heads: int, start_at_zero: bool, *, rngs: nnx.Rngs):
         init = nnx.initializers.zeros if start_at_zero else nnx.initializers.lecun_normal()
+        if width % heads:
+            raise CspcError(f"model.gat_heads must divide the encoder's width, {width}.")
         self.projection = nnx.Linear(width, width, use_bias=False, kernel_init=init, rngs=rngs)
         attention = jax.random.normal(rngs.params(), (2, heads, width // heads))
         self.attention = nnx.Param(attention * (width // heads) ** -0.5)
         self.norm = nnx.LayerNorm(width, rngs=rngs)
 
-    def __call__(
-        self, nodes: Float[Array, "N D"], edges: Int[ArrayLike, "E 2"]
-    ) -> Float[Array, "N D"]:
-        senders, receivers = jnp.asarray(edges).T
-        projected = self.projection(nodes).reshape(len(nodes), *self.attention.shape[1:])
-        # An edge's logit is a sum of two per-node terms, so wide vectors are gathered only once.
-        as_sender, as_receiver = (
-            (projected * a).sum(-1, keepdims=True) for a in self.attention[...]
-        )
-        logits = jax.nn.leaky_relu(as_sender[senders] + as_receiver[receivers], 0.2)
-        gat = jraph.GAT(
-            attention_query_fn=lambda _: projected,
-            attention_logit_fn=lambda _sent, _received, edge_logits: edge_logits,
-            node_update_fn=lambda heads: jax.nn.elu(heads).reshape(nodes.shape),
-        )
-        sizes = jnp.array([len(nodes)]), jnp.array([len(senders)])
-        graph = jraph.GraphsTuple(nodes, logits, receivers, senders, None, *sizes)
-        return self.norm(gat(graph).nodes + nodes)
+    def __call__(self, graph: jraph.GraphsTuple) -> jraph.GraphsTuple:
+        attended = jraph.GAT(self._project, self._logits, self._join_heads)(graph)
+        return graph._replace(nodes=self.norm(attended.nodes + graph.nodes))
+
+    def _project(self, nodes: Float[Array, "N D"]) -> Float[Array, "N H d"]:
+        return self.projection(nodes).reshape(len(nodes), *self.attention.shape[1:])
+
+    def _logits(
+        self, senders: Float[Array, "E H d"], receivers: Float[Array, "E H d"], _edges: None
+    ) -> Float[Array, "E H 1"]:
+        of_sender, of_receiver = self.attention[...]
+        logits = (senders * of_sender + receivers * of_receiver).sum(-1, keepdims=True)
+        return jax.nn.leaky_relu(logits, 0.2)
+
+    def _join_heads(self, heads: Float[Array, "N H d"]) -> Float[Array, "N D"]:
+        return jax.nn.elu(heads).reshape(len(heads), -1)
 
 
 class GatStack(nnx.Module):
@@ -44,6 +46,16 @@ class GatStack(nnx.Module):
     def __call__(
         self, nodes: Float[Array, "N D"], edges: Int[ArrayLike, "E 2"]
     ) -> Float[Array, "N D"]:
+        senders, receivers = jnp.asarray(edges).T
+        graph = jraph.GraphsTuple(
+            nodes=nodes,
+            edges=None,
+            senders=senders,
+            receivers=receivers,
+            globals=None,
+            n_node=jnp.array([len(nodes)]),
+            n_edge=jnp.array([len(senders)]),
+        )
         for layer in self.layers:
-            nodes = layer(nodes, edges)
-        return nodes
+            graph = layer(graph)
+        return graph.nodes

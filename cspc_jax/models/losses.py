@@ -5,6 +5,16 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Float
 
+from cspc_jax.config_schema import LossSettings
+
+
+def patent_losses(
+    settings: LossSettings, logits: Float[Array, "V B C"], targets: Float[Array, "B C"]
+) -> Float[Array, " B"]:
+    if settings.name == "focal_dice":
+        return focal_dice(logits, targets, settings.focal_alpha, settings.focal_gamma)
+    return {"softmax": spread_softmax, "bce": binary_cross_entropy}[settings.name](logits, targets)
+
 
 def focal_dice(
     logits: Float[Array, "V B C"], targets: Float[Array, "B C"], alpha: float, gamma: float

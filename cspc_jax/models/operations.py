@@ -4,6 +4,7 @@ from contextlib import AbstractContextManager
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, ArrayLike, Float, Int
 
 
@@ -18,6 +19,11 @@ def segment_mean(
     """Rows of segment -1 are padding and count for nothing; an empty segment gives zeros."""
     sizes = jax.ops.segment_sum(jnp.ones((x.shape[0], 1), x.dtype), segments, count)
     return jax.ops.segment_sum(x, segments, count) / jnp.maximum(sizes, 1)
+
+
+def unit_rows(vectors: Float[np.ndarray, "... D"]) -> Float[np.ndarray, "... D"]:
+    """`unit`, on the host."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 def unit(x: Float[Array, "... D"]) -> Float[Array, "... D"]:

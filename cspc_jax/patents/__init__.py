@@ -1,1 +1,1 @@
-"""The patent record, its symbols and claims, and readers of files. No JAX."""
+"""The patent record, its claims and its symbols. No files, and no JAX."""

@@ -4,16 +4,15 @@ import collections
 import dataclasses
 
 import numpy as np
-from ml_collections import ConfigDict
 
 from cspc_jax.errors import CspcError
-from cspc_jax.patents.reading import read_patents
+from cspc_jax.files.entries import ReadOptions
+from cspc_jax.files.reading import read_patents
+from cspc_jax.files.sources import SPLITS, find_source
 from cspc_jax.patents.record import Patent, identity_of
-from cspc_jax.patents.splits import SPLITS, find_sources
 from cspc_jax.report.runs import Run
 from cspc_jax.report.tables import Grid
-from cspc_jax.training.inputs import read_options, source_of
-from cspc_jax.training.results import source_changed
+from cspc_jax.training.workdir import source_changed
 
 _PUBLISHED = {  # The paper's training split.
     "Patents": "234598",
@@ -34,16 +33,19 @@ class Corpus:
     @classmethod
     def of(cls, run: Run, case_id: str | None) -> "Corpus":
         """Unless it is named, the case is a patent on which selection has work to do."""
-        config = ConfigDict(run.config)
-        if source_changed(run.folder, config.data.source):
+        data = run.settings.data
+        source = find_source(data.source)
+        if source.dataset:
+            raise CspcError("The run was given a built dataset.")
+        if source_changed(run.folder, data.source):
             raise CspcError("They have changed since the run.")
         split_of = {number: name for name, numbers in run.ids.items() for number in numbers}
         totals = {name: np.zeros(len(_PUBLISHED)) for name in SPLITS}
         labels: collections.Counter[str] = collections.Counter()
         seen: set[bytes] = set()
         cases: list[Patent] = []
-        files = [source.path for source in find_sources(source_of(config))[0]]
-        for patent in read_patents(files, columns=read_options(config).columns):
+        files = [file.path for file in source.files]
+        for patent in read_patents(files, columns=ReadOptions.from_setting(data.columns).columns):
             if patent.ipc and (identity := identity_of(patent)) not in seen:
                 seen.add(identity)
                 texts = patent.title, patent.abstract, " ".join(c.text for c in patent.claims)

@@ -10,9 +10,9 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from sklearn.manifold import TSNE
 
-from cspc_jax.data.examples import ExampleMaker
+from cspc_jax.data.examples import Preprocessor
 from cspc_jax.evaluation.metrics import LabelCounts, top_k
-from cspc_jax.inference.neighbours import unit_rows
+from cspc_jax.models.operations import unit_rows
 from cspc_jax.patents.record import Patent, summary_of
 from cspc_jax.report.runs import Run
 
@@ -87,12 +87,12 @@ def label_map(path: Path) -> Figure:
     return figure
 
 
-def claim_selection(patent: Patent, maker: ExampleMaker) -> Figure:
+def claim_selection(patent: Patent, preprocessor: Preprocessor) -> Figure:
     printed = sorted(patent.claims + patent.canceled_claims)
-    first = {claim.number for claim in printed[: maker.max_claims]}
-    chosen = set(maker([patent], embed=False)[0].claim_numbers)
+    first = {claim.number for claim in printed[: preprocessor.max_claims]}
+    chosen = set(preprocessor([patent], embed=False)[0].claim_numbers)
     texts = [summary_of(patent) or patent.claims[0].text, *(claim.text for claim in printed)]
-    query, *vectors = unit_rows(maker.selector.embed(texts))
+    query, *vectors = unit_rows(preprocessor.selector.embed(texts))
     fills = [_CHOSEN if claim.number in chosen else _PASSED_OVER for claim in printed]
     edges = [_PRINTED_FIRST if claim.number in first else "none" for claim in printed]
     figure = _figure(6.5)
@@ -117,7 +117,11 @@ def claim_selection(patent: Patent, maker: ExampleMaker) -> Figure:
     graph.set_xticks([])
     handles = [
         Patch(color=_CHOSEN, label="Selected"),
-        Patch(fill=False, edgecolor=_PRINTED_FIRST, label=f"The first {maker.max_claims} printed"),
+        Patch(
+            fill=False,
+            edgecolor=_PRINTED_FIRST,
+            label=f"The first {preprocessor.max_claims} printed",
+        ),
         Line2D([], [], marker="X", color=_PASSED_OVER, lw=0, markersize=12, label="Canceled"),
     ]
     figure.legend(handles=handles, loc="outside lower center", ncols=3, frameon=False)

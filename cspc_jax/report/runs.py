@@ -6,20 +6,20 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from cspc_jax.config_schema import Settings, flatten
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.metrics import Ranking
+from cspc_jax.experiments import sweep
 from cspc_jax.storage import read_manifest, refusing_damage
-from cspc_jax.training import sweep
-from cspc_jax.training.results import PREDICTIONS, RESULTS
-from cspc_jax.training.settings import flatten
+from cspc_jax.training.workdir import PREDICTIONS, RESULTS
 
 
 @dataclasses.dataclass(frozen=True)
 class Run:
     folder: Path
-    config: dict[str, Any]
+    settings: Settings
     figures: dict[str, float]  # These and the next two are of the reported split.
     rankings: list[Ranking]
     truths: list[list[str]]
@@ -35,7 +35,7 @@ class Run:
                 )
             return cls(
                 folder,
-                results["config"],
+                Settings.from_dict(results["config"]),
                 results["figures"][split],
                 [Ranking(row["symbols"], row["scores"], row["assigned"]) for row in said[split]],
                 [row["truth"] for row in said[split]],
@@ -92,7 +92,7 @@ def _by_config(runs: Sequence[Run]) -> dict[str, list[Run]]:
     alike: dict[str, list[Run]] = {}
     for run in runs:
         alike.setdefault(
-            repr(sorted((flatten(run.config) | {"train.seed": 0}).items())), []
+            repr(sorted((flatten(run.settings.to_json()) | {"train.seed": 0}).items())), []
         ).append(run)
     rows: dict[str, list[Run]] = {}
     for each in alike.values():

@@ -17,7 +17,7 @@ from cspc_jax.report import plots
 from cspc_jax.report.corpus import Corpus
 from cspc_jax.report.runs import Run, Table, find_tables
 from cspc_jax.report.tables import Grid, figures_grid, intervals_grid
-from cspc_jax.training.results import LABEL_VECTORS
+from cspc_jax.training.workdir import LABEL_VECTORS
 
 _FEWEST_LABELS_TO_MAP = 5
 
@@ -83,7 +83,9 @@ def _sections(tables: Sequence[Table], split: str, case_id: str | None) -> Itera
         if corpus and corpus.case:
             note = "Each claim's similarity, and below it the claims that it cites."
             yield Section(
-                "Claim selection", note, figure=plots.claim_selection(corpus.case, model.maker)
+                "Claim selection",
+                note,
+                figure=plots.claim_selection(corpus.case, model.preprocessor),
             )
         elif case_id:
             raise CspcError(f"The source has no patent {case_id} with claims. Check --patent.")
@@ -99,10 +101,13 @@ def _has_model(run: Run) -> bool:
 
 def _about(table: Table, split: str) -> str:
     run = table.rows[table.reference][0]
-    encoder = run.config["encoder"]
-    return (
+    encoder = run.settings.encoder
+    about = (
         f"Percent, on {len(run.truths)} {split} patents; ± is the standard deviation over seeds. "
-        f"{table.reference} has {Path(encoder['name']).name}, "
-        f"{'frozen' if encoder['frozen'] else 'fine-tuned'}. Intervals are by a bootstrap over "
+        f"{table.reference} has {Path(encoder.name).name}, "
+        f"{'frozen' if encoder.frozen else 'fine-tuned'}. Intervals are by a bootstrap over "
         "patents, paired for differences."
-    ) + " The paper's figures are published ones, from other data." * bool(table.published)
+    )
+    if table.published:
+        about += " The paper's figures are published ones, from other data."
+    return about

@@ -1,5 +1,6 @@
-"""The training loop: restore, step, log, evaluate, save."""
+"""The training loop: restore, step, log, validate, save."""
 
+import collections
 import contextlib
 import logging
 import math
@@ -7,12 +8,14 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
 import jax
-from ml_collections import ConfigDict
+from jaxtyping import PyTree
 from tqdm import tqdm
 
-from cspc_jax.data.feed import Feed
+from cspc_jax.config_schema import TrainSettings
+from cspc_jax.devices.hosts import is_first_host
 from cspc_jax.devices.sharding import first_replica
 from cspc_jax.errors import CspcError
 from cspc_jax.training.checkpoints import Checkpoints
@@ -25,14 +28,31 @@ _PROFILED_STEPS = range(3, 8)  # After compilation and warm-up.
 _log = logging.getLogger(__name__)
 
 
+class Stopped(CspcError):
+    """A SIGTERM ended training early, after a checkpoint."""
+
+
+class Steps(Protocol):
+    """The batches of all epochs, which are of equal length."""
+
+    def __len__(self) -> int: ...
+
+    def batches(self, start: int) -> Iterator[PyTree]: ...
+
+
+class EpochReport(NamedTuple):
+    figures: Mapping[str, float]
+    stop_early: bool = False
+
+
 def run_steps(
     trainer: Trainer,
-    feed: Feed,
-    settings: ConfigDict,
-    workdir: Path,
-    validate: Callable[[], Mapping[str, float]],
-) -> bool:
-    """Train to the last step and return True, or checkpoint at a SIGTERM and return False."""
+    feed: Steps,
+    settings: TrainSettings,
+    workdir: Path | None,
+    validate: Callable[[int], EpochReport],
+) -> None:
+    """Without a workdir nothing is kept, which suits a fit that takes seconds."""
     with contextlib.ExitStack() as stack:
         checkpoints = stack.enter_context(contextlib.closing(Checkpoints(workdir)))
         start = checkpoints.restore(trainer)
@@ -41,54 +61,56 @@ def run_steps(
         log = stack.enter_context(contextlib.closing(MetricLog(workdir, start)))
         terminated = stack.enter_context(_catching_sigterm())
         profiler = stack.enter_context(contextlib.ExitStack())
-        bar = stack.enter_context(_progress(start, len(feed)))
-        unread: list[tuple[int, StepReport]] = []
-
-        def read_reports(leave: int) -> bool:
-            stop = False
-            while len(unread) > leave:
-                step, report = unread.pop(0)
-                loss, norm, asked = (value.item() for value in first_replica(report))
-                _check_finite(step, loss, norm)
-                if step == 1 or step % settings.log_every == 0 or step == len(feed):
-                    log.write(step, {"loss": loss, "gradient_norm": norm})
-                    bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
-                bar.update()
-                stop |= asked
-            return stop
-
+        quiet = not (workdir and is_first_host())
+        bar = tqdm(None, "Training", len(feed), initial=start, mininterval=1, disable=quiet)
+        reports = _Reports(log, stack.enter_context(bar), settings.log_every)
         for step, batch in enumerate(feed.batches(start), start + 1):
-            if settings.profile and step - start == _PROFILED_STEPS.start:
+            if workdir and settings.profile and step - start == _PROFILED_STEPS.start:
                 profiler.enter_context(jax.profiler.trace(workdir / "tensorboard"))
-            unread.append((step, trainer.update(batch, terminated.is_set())))
-            stop = read_reports(leave=1)  # One step behind, so that the devices never wait for us.
-            ends_epoch = step % (len(feed) // settings.epochs) == 0
-            if stop or ends_epoch or step % settings.checkpoint_every == 0:
-                stop |= read_reports(leave=0)
-                if ends_epoch and (figures := validate()):
-                    log.write(step, {f"validation/{name}": x for name, x in figures.items()})
+            reports.add(step, trainer.update(batch, terminated.is_set()))
+            epochs_done, steps_into_epoch = divmod(step, len(feed) // settings.epochs)
+            if not steps_into_epoch:
+                reports.read_all()
+                epoch = validate(epochs_done)
+                log.write(step, {f"validation/{name}": x for name, x in epoch.figures.items()})
+                if epoch.stop_early:
+                    return
+            if reports.stop or not steps_into_epoch or step % settings.checkpoint_every == 0:
+                reports.read_all()
                 checkpoints.save(trainer, step)
             if step - start == _PROFILED_STEPS.stop:
                 profiler.close()
-            if stop:
-                _log.info("Stopped at step %d. The same command resumes.", step)
-                return False
-    return True
+            if reports.stop:
+                raise Stopped(f"Stopped at step {step}. The same command resumes.")
 
 
-def _progress(start: int, steps: int) -> tqdm:
-    quiet = jax.process_index() > 0
-    return tqdm(
-        desc="Training", initial=start, total=steps, unit="step", mininterval=1, disable=quiet
-    )
+class _Reports:
+    """Reads each step's report one step late, so that the devices never wait for the host."""
 
+    def __init__(self, log: MetricLog, bar: tqdm, log_every: int):
+        self._log, self._bar, self._log_every = log, bar, log_every
+        self._unread: collections.deque[tuple[int, StepReport]] = collections.deque()
+        self.stop = False
 
-def _check_finite(step: int, loss: float, gradient_norm: float) -> None:
-    if not math.isfinite(loss + gradient_norm):
-        raise CspcError(
-            f"Training diverged at step {step}: the loss is {loss:.3g} and the gradient's norm "
-            f"{gradient_norm:.3g}. Lower the learning rates, in a new --workdir."
-        )
+    def add(self, step: int, report: StepReport) -> None:
+        self.read_all()
+        self._unread.append((step, report))
+
+    def read_all(self) -> None:
+        while self._unread:
+            step, on_devices = self._unread.popleft()
+            report = first_replica(on_devices)
+            loss, norm = report.loss.item(), report.gradient_norm.item()
+            if not math.isfinite(loss + norm):
+                raise CspcError(
+                    f"Training diverged at step {step}: the loss is {loss:.3g} and the gradient's "
+                    f"norm {norm:.3g}. Lower the learning rates, in a new --workdir."
+                )
+            if step in (1, self._bar.total) or step % self._log_every == 0:
+                self._log.write(step, {"loss": loss, "gradient_norm": norm})
+                self._bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
+            self._bar.update()
+            self.stop |= report.stop.item()
 
 
 @contextlib.contextmanager

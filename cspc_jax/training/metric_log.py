@@ -4,18 +4,19 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-import jax
 from tensorboardX import SummaryWriter
 
+from cspc_jax.devices.hosts import is_first_host
 from cspc_jax.storage import replacing_file
 
 
 class MetricLog:
     """Only the first host writes. What a killed run logged after its checkpoint is dropped."""
 
-    def __init__(self, workdir: Path, resumed_step: int):
-        self._path, self._board = workdir / "metrics.jsonl", None
-        if jax.process_index() == 0:
+    def __init__(self, workdir: Path | None, resumed_step: int):
+        self._board = None
+        if workdir and is_first_host():
+            self._path = workdir / "metrics.jsonl"
             lines = self._path.read_text().splitlines(keepends=True) if self._path.exists() else []
             kept = [x for x in lines if x.endswith("\n") and json.loads(x)["step"] <= resumed_step]
             with replacing_file(self._path) as scratch:
@@ -26,7 +27,7 @@ class MetricLog:
             )
 
     def write(self, step: int, figures: Mapping[str, float]) -> None:
-        if self._board:
+        if self._board and figures:
             with self._path.open("a") as file:
                 print(json.dumps({"step": step, **figures}), file=file)
             for name, value in figures.items():

@@ -1,62 +1,60 @@
-"""What the trainer optimises: the encoder, unless it is frozen, and the network on top of it."""
-
-from typing import Any
+"""What a run trains: the text encoder, unless it is frozen, and the network on top of it."""
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from flax import nnx
 from jaxtyping import Array, Float, Int
-from ml_collections import ConfigDict
 
+from cspc_jax.config_schema import EncoderSettings, LossSettings, Settings
 from cspc_jax.data.feed import Batch
 from cspc_jax.devices.sharding import DEVICES, sum_and_scatter
 from cspc_jax.models.bert import Bert, PackedTokens
 from cspc_jax.models.dropout import Key, fold, split_key
-from cspc_jax.models.losses import binary_cross_entropy, focal_dice, spread_softmax
-from cspc_jax.models.network import Network, NetworkConfig, Outputs
-from cspc_jax.training.inputs import Inputs
+from cspc_jax.models.heads import LabelNodes
+from cspc_jax.models.losses import patent_losses
+from cspc_jax.models.network import Network, Outputs, build_network
 
 
 class Model(nnx.Module):
-    def __init__(self, encoder: Bert, network: Network, config: ConfigDict):
-        self.encoder = None if config.encoder.frozen else nnx.clone(encoder)
+    def __init__(self, bert: Bert, network: Network, encoder: EncoderSettings, loss: LossSettings):
+        self.encoder = None if encoder.frozen else nnx.clone(bert)
         self.network = network
-        self.dropout, self.remat = config.encoder.dropout, config.encoder.remat
-        self.loss_name = config.loss.name
-        self.focal = config.loss.focal_alpha, config.loss.focal_gamma
-
-    @classmethod
-    def initial(cls, inputs: Inputs) -> "Model":
-        network = Network(
-            NetworkConfig(**inputs.config.model),
-            jnp.asarray(inputs.node_vectors()),
-            len(inputs.scheme.subclasses),
-            inputs.parents,
-            rngs=nnx.Rngs(inputs.config.train.seed),
-        )
-        return cls(inputs.maker.encoder.bert, network, inputs.config)
+        self.encoder_settings, self.loss_settings = encoder, loss
 
     def __call__(self, batch: Batch, key: Key | None = None) -> Outputs:
         encoder_key, network_key = split_key(key, 2)
-        texts: Any = batch.texts
-        if self.encoder is not None and isinstance(texts, PackedTokens):
-            texts = self._encode(self.encoder, texts, batch.graphs.text_count, encoder_key)
-        return self.network(jnp.asarray(texts), batch.graphs, network_key)
+        if self.encoder is not None and isinstance(batch.texts, PackedTokens):
+            texts = self._encode(self.encoder, batch.texts, batch.graphs.text_count, encoder_key)
+        else:
+            texts = jnp.asarray(batch.texts)
+        return self.network(texts, batch.graphs, network_key)
+
+    def loss(self, batch: Batch, key: Key) -> Float[Array, ""]:
+        logits, targets = self(batch, key).logits, jnp.asarray(batch.targets)
+        return patent_losses(self.loss_settings, logits, targets) @ batch.weights
+
+    def infer(
+        self, batch: Batch
+    ) -> tuple[Int[np.ndarray, " B"], Float[Array, "B C"], Float[Array, "B D"]]:
+        outputs = self(batch)
+        return batch.indices, outputs.logits[0], outputs.patents
 
     def _encode(
         self, encoder: Bert, passes: PackedTokens, texts: int, key: Key | None
     ) -> Float[Array, "S D"]:
         """Encode this device's rows, and return the vectors of this device's patents' texts."""
-        all_texts = texts * jax.lax.axis_size(DEVICES)
+        all_texts, settings = texts * jax.lax.axis_size(DEVICES), self.encoder_settings
 
         def encode(index: int | Int[Array, ""], key: Key | None) -> Float[Array, "all_texts D"]:
             rows = jax.tree.map(lambda x: jnp.asarray(x)[index], passes)
-            return encoder(rows, all_texts, key, self.dropout, self.remat)
+            return encoder(rows, all_texts, key, settings.dropout, settings.remat)
 
         # Keeps no activations: the backward pass makes them again, one pass at a time.
         @jax.checkpoint
-        def add_pass(index: Int[Array, ""], total: Float[Array, "all_texts D"]) -> Array:
+        def add_pass(
+            index: Int[Array, ""], total: Float[Array, "all_texts D"]
+        ) -> Float[Array, "all_texts D"]:
             return total + encode(index, None if key is None else fold(key, index))
 
         if len(passes.ids) == 1:
@@ -66,17 +64,7 @@ class Model(nnx.Module):
             vectors = jax.lax.fori_loop(0, len(passes.ids), add_pass, zeros)
         return sum_and_scatter(vectors, vectors.dtype)  # A text is in one row; the rest add zeros.
 
-    def infer(
-        self, batch: Batch
-    ) -> tuple[Int[np.ndarray, " B"], Float[Array, "B C"], Float[Array, "B D"]]:
-        outputs = self(batch)
-        return batch.indices, outputs.logits[0], outputs.patents
 
-    def loss(self, batch: Batch, key: Key) -> Float[Array, ""]:
-        """This share's part of the step's loss. The weights of a whole step make it a mean."""
-        logits, targets = self(batch, key).logits, jnp.asarray(batch.targets)
-        if self.loss_name == "softmax":
-            return spread_softmax(logits, targets) @ batch.weights
-        if self.loss_name == "bce":
-            return binary_cross_entropy(logits, targets) @ batch.weights
-        return focal_dice(logits, targets, *self.focal) @ batch.weights
+def build_model(settings: Settings, bert: Bert, labels: LabelNodes) -> Model:
+    network = build_network(settings.model, labels, nnx.Rngs(settings.train.seed))
+    return Model(bert, network, settings.encoder, settings.loss)

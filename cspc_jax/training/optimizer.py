@@ -1,16 +1,20 @@
-"""AdamW with a learning rate each for the encoder, the classification head and the rest."""
+"""AdamW with a learning rate each for the encoder, the head and the rest."""
 
-from typing import Any
+from typing import Any, cast
 
 import jax
 import jax.numpy as jnp
 import optax
-from ml_collections import ConfigDict
+from flax import nnx
 
+from cspc_jax.config_schema import TrainSettings
 from cspc_jax.devices.sharding import global_norm
+from cspc_jax.training.step import Trainable
 
 
-def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransformation:
+def make_optimizer(
+    model: Trainable, settings: TrainSettings, steps: int
+) -> optax.GradientTransformation:
     warmup = settings.warmup * steps
 
     def adamw(peak: float) -> optax.GradientTransformation:
@@ -23,12 +27,13 @@ def make_optimizer(settings: ConfigDict, steps: int) -> optax.GradientTransforma
 
     rates = {
         "encoder": settings.encoder_learning_rate,
-        "classifier": settings.head_learning_rate,
+        "head": settings.head_learning_rate,
         "rest": settings.learning_rate,
     }
+    groups = learning_rate_groups(model)
     return optax.chain(
         _clip(settings.clip_norm) if settings.clip_norm else optax.identity(),
-        optax.partition({group: adamw(rate) for group, rate in rates.items()}, _groups),
+        optax.partition({group: adamw(rate) for group, rate in rates.items()}, lambda _: groups),
     )
 
 
@@ -46,9 +51,16 @@ def _matrices(parameters: Any) -> Any:
     return jax.tree.map(lambda parameter: parameter.ndim > 1, parameters)
 
 
-def _groups(parameters: Any) -> Any:
-    def group(path: Any, _: Any) -> str:
-        names = jax.tree_util.keystr(path, simple=True, separator=" ").split()
-        return next((name for name in names if name in ("encoder", "classifier")), "rest")
+def learning_rate_groups(model: Trainable) -> nnx.State:
+    """A parameter's group is the `learning_rate_group` of the nearest module around it."""
+    declared = {(): "rest"} | {
+        path: module.learning_rate_group
+        for path, module in nnx.iter_modules(cast(nnx.Module, model))
+        if hasattr(module, "learning_rate_group")
+    }
 
-    return jax.tree.map_with_path(group, parameters)
+    def group(path: tuple, parameter: nnx.Variable) -> nnx.Variable:
+        nearest = max((owner for owner in declared if path[: len(owner)] == owner), key=len)
+        return jax.tree.map(lambda _: declared[nearest], parameter)
+
+    return nnx.map_state(group, nnx.state(model))

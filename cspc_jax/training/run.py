@@ -1,118 +1,158 @@
-"""A whole run, from a config to its figures and, unless it is a baseline's, an exported model."""
+"""A whole run, from its settings to its figures and an exported model."""
 
 import contextlib
+import enum
 import logging
-import re
 import zlib
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
-from ml_collections import ConfigDict
+import numpy as np
 
+from cspc_jax.config_schema import Settings
+from cspc_jax.data.label_texts import embed_labels
+from cspc_jax.data.loading import Data, load_data
 from cspc_jax.devices.hosts import announce_devices, is_first_host, leave_hosts
 from cspc_jax.errors import CspcError
+from cspc_jax.evaluation.held_out import Evaluation
+from cspc_jax.files.sources import find_source
+from cspc_jax.inference.assembly import assemble
+from cspc_jax.inference.trained import TrainedModel
+from cspc_jax.labels.space import LabelSpace, load_labels, load_titles
 from cspc_jax.storage import exclusive
-from cspc_jax.training import trained_network
-from cspc_jax.training.checkpoints import claim_workdir, last_step
-from cspc_jax.training.export import export_model, train_network
-from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.plan import steps_per_epoch
-from cspc_jax.training.results import SOURCES, finished_figures, write_results
-from cspc_jax.training.settings import flatten
-from cspc_jax.training.verdict import Scores, Verdict
-
-Baseline = Callable[[Inputs, Path], Scores | None]  # None: stopped before the end.
-
-# A resumed run may change these. Files and encoders are compared by content instead.
-_FREE_KEYS = re.compile(
-    r"name|blend\..*|data\.(source|titles|group_titles|dir|workers|beam|selector)"
-    r"|encoder\.(name|remat)|train\.(accumulation|log_every|checkpoint_every|profile)"
-)
+from cspc_jax.training import workdir as files
+from cspc_jax.training.baseline import Baseline, BaselineInputs
+from cspc_jax.training.fitting import Fitting
+from cspc_jax.training.loop import Stopped
+from cspc_jax.training.model import build_model
+from cspc_jax.training.trained_network import TrainedNetwork, label_vectors
 
 _log = logging.getLogger(__name__)
 
 
+class Status(enum.Enum):
+    FINISHED = enum.auto()
+    NOT_EXPORTED = enum.auto()  # Trained, and left for `cspc export`.
+    STOPPED = enum.auto()  # By a SIGTERM.
+    NOT_FIRST_HOST = enum.auto()  # This host's part is done.
+
+
+class Outcome(NamedTuple):
+    status: Status
+    figures: dict[str, Any] | None = None  # Each held-out split's, once finished.
+
+
+def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: bool) -> Outcome:
+    source = find_source(settings.data.source)
+    titles = load_titles(settings.data, as_training_data=settings.train.scheme_texts > 0)
+    data = load_data(source, titles.subclasses, settings.data, settings.encoder)
+    labels = load_labels(titles, data.truths, settings.model)
+    if finished := _claim_workdir(workdir, settings, data, labels, is_baseline=bool(baseline)):
+        return finished
+    if baseline:
+        return _run_baseline(baseline, BaselineInputs(settings, data, labels), workdir)
+
+    if (workdir / files.TRAINED).exists():
+        trained = TrainedNetwork.load(workdir / files.TRAINED, settings, data, labels)
+    else:
+        scheme_texts, nodes = embed_labels(labels, data)
+        model = build_model(settings, data.preprocessor.encoder.bert, nodes)
+        fitting = Fitting(model, data, labels, scheme_texts, settings)
+        fitting.run(workdir)
+        trained = TrainedNetwork(
+            fitting.trainer.model(), fitting.all_features(), label_vectors(model)
+        )
+
+    leave_hosts()  # The rest is one host's work.
+    if not is_first_host():
+        return Outcome(Status.NOT_FIRST_HOST)
+    if not export:
+        trained.save(workdir / files.TRAINED)
+        return Outcome(Status.NOT_EXPORTED)
+
+    model = trained.model
+    classifier = assemble(model.encoder, model.network, trained.features, data, labels, settings)
+    scores = {name: classifier.blend(trained.features[name]) for name in data.held_out}
+    evaluation = Evaluation.of(scores, data.truths, labels.scheme.subclasses)
+    _export(classifier.evaluated(evaluation), trained, workdir)
+    return _finish(evaluation, data, settings, workdir)
+
+
 def train_and_export(
-    config: ConfigDict,
-    workdir: Path,
-    baseline: Baseline | None = None,
-    *,
-    train: bool = True,
-    export: bool = True,
-) -> dict[str, Any] | None:
-    """Each held-out split's figures; None after a SIGTERM, without `export`, and on other hosts."""
+    settings: Settings, workdir: Path, baseline: Baseline | None = None, *, export: bool = True
+) -> Outcome:
+    """Every host calls this. A run that was stopped goes on where it was."""
     with exclusive(workdir) if is_first_host() else contextlib.nullcontext():
         try:
-            return _run(config, workdir, baseline, train, export)
+            return _run(settings, workdir, baseline, export)
+        except Stopped as stopped:
+            _log.info("%s", stopped)
+            return Outcome(Status.STOPPED)
         except jax.errors.JaxRuntimeError as error:
             if "RESOURCE_EXHAUSTED" not in str(error):
                 raise
             raise CspcError(
                 f"Out of device memory. Set --config.train.accumulation="
-                f"{2 * config.train.accumulation} or --config.encoder.remat=true; "
+                f"{2 * settings.train.accumulation} or --config.encoder.remat=true; "
                 "neither changes what is learned, and the run resumes."
             ) from error
 
 
-def _run(
-    config: ConfigDict, workdir: Path, baseline: Baseline | None, train: bool, export: bool
-) -> dict[str, Any] | None:
-    inputs = Inputs.of(config)
-    announce_devices()
-    if not train and last_step(workdir) < config.train.epochs * steps_per_epoch(inputs):
-        raise CspcError(f"The run in {workdir} has not finished training. Resume it first.")
-    claim_workdir(workdir, _identity(inputs), config.to_dict())
-    finished = finished_figures(workdir, config)
-    if finished is not None and (baseline or (workdir / "model").is_dir()):
-        _log.info("This run is complete.")
-        return finished
-    if "validation" not in inputs.held_out:
-        _log.warning("There is no validation patent, so the decision rule stays untuned.")
-    if baseline:
-        scores = baseline(inputs, workdir)
-        verdict = None if scores is None else Verdict.of(inputs, scores)
-    else:
-        verdict = _train_and_export(inputs, workdir, export)
-    if verdict is None or not is_first_host():
-        return None
-    predictions = {
-        name: [
-            {"id": example.id, "truth": truth} | ranking._asdict()
-            for example, truth, ranking in zip(
-                split, split.subclasses, verdict.rankings[name], strict=True
-            )
-        ]
-        for name, split in inputs.held_out.items()
+def _claim_workdir(
+    workdir: Path, settings: Settings, data: Data, labels: LabelSpace, is_baseline: bool
+) -> Outcome | None:
+    """Record this run there, and return its outcome if it has finished before."""
+    recipe = data.dataset.recipe
+    identity = settings.fixed_keys() | {
+        files.IS_BASELINE: is_baseline,
+        files.SOURCES: recipe["sources"],
+        "the encoder in encoder.name": recipe["encoder"],
+        "the encoder that selects claims": recipe["selector"],
+        "the scheme in data.titles": labels.scheme.version,
+        "the text of data.group_titles": zlib.crc32(repr(list(labels.groups)).encode()),
     }
-    write_results(workdir, config, verdict.figures, predictions)
-    return verdict.figures
-
-
-def _train_and_export(inputs: Inputs, workdir: Path, export: bool) -> Verdict | None:
-    if (workdir / trained_network.FILE).exists():
-        network = trained_network.TrainedNetwork.load(workdir, inputs)
-    elif not (trained := train_network(inputs, workdir)):
-        return None
-    else:
-        network = trained
-    leave_hosts()
-    if not is_first_host():
-        return None
-    if export:
-        return export_model(inputs, network, workdir)
-    network.save(workdir)
-    _log.info("Trained. `cspc export %s` finishes the model, on any machine.", workdir)
+    files.refuse_another_run(workdir, identity)
+    if is_first_host():
+        files.record_run(workdir, settings, identity)
+    announce_devices()
+    results = files.read_results(workdir)
+    is_whole = is_baseline or (workdir / "model").is_dir()
+    if results and is_whole and results["config"] == settings.to_json():
+        _log.info("This run is complete.")
+        return Outcome(Status.FINISHED, results["figures"])
+    if "validation" not in data.held_out:
+        _log.warning("There is no validation patent, so the decision rule stays untuned.")
     return None
 
 
-def _identity(inputs: Inputs) -> dict[str, Any]:
-    recipe = inputs.dataset.recipe
-    return {k: v for k, v in flatten(inputs.config).items() if not _FREE_KEYS.fullmatch(k)} | {
-        SOURCES: recipe["sources"],
-        "the encoder in encoder.name": recipe["encoder"],
-        "the encoder that selects claims": recipe["selector"],
-        "the scheme in data.titles": inputs.scheme.version,
-        "the text of data.group_titles": zlib.crc32(repr(inputs.groups).encode()),
-    }
+def _run_baseline(baseline: Baseline, inputs: BaselineInputs, workdir: Path) -> Outcome:
+    scores = baseline(inputs, workdir)
+    if scores is None:
+        return Outcome(Status.STOPPED)
+    if not is_first_host():
+        return Outcome(Status.NOT_FIRST_HOST)
+    held_out = {name: scores[name] for name in inputs.held_out}
+    evaluation = Evaluation.of(held_out, inputs.data.truths, inputs.scheme.subclasses)
+    return _finish(evaluation, inputs.data, inputs.settings, workdir)
+
+
+def _export(classifier: TrainedModel, trained: TrainedNetwork, workdir: Path) -> None:
+    (workdir / files.RESULTS).unlink(missing_ok=True)
+    classifier.save(workdir / "model")
+    before, after = trained.initial_label_vectors, label_vectors(trained.model)
+    if before.size:
+        labels = classifier.scheme.subclasses
+        np.savez(workdir / files.LABEL_VECTORS, labels=labels, before=before, after=after)
+
+
+def _finish(evaluation: Evaluation, data: Data, settings: Settings, workdir: Path) -> Outcome:
+    predictions = {}
+    for name, split in data.held_out.items():
+        rows = zip(split, split.subclasses, evaluation.rankings[name], strict=True)
+        predictions[name] = [
+            {"id": example.id, "truth": truth} | ranking._asdict()
+            for example, truth, ranking in rows
+        ]
+    files.write_results(workdir, settings, evaluation.figures, predictions)
+    return Outcome(Status.FINISHED, evaluation.figures)

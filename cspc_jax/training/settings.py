@@ -1,40 +1,77 @@
-"""Finding a config, overriding its keys, and checking it before any work is done."""
+"""Config files in, typed settings out. Nothing else in the package handles a `ConfigDict`."""
 
 import difflib
 import importlib.resources
-import math
 import runpy
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ml_collections import ConfigDict
+from absl import flags
+from ml_collections import ConfigDict, config_flags
 
+from cspc_jax.config_schema import Settings, flatten
 from cspc_jax.errors import CspcError
 
-_CHOICES = {
-    "data.selection": ("similarity", "first"),
-    "encoder.pooling": ("auto", "mean", "cls"),
-    "encoder.precision": ("auto", "float32", "bfloat16"),
-    "model.claims": ("graphs", "roots", "mean", "none"),
-    "model.head": ("tree", "linear", "labels"),
-    "model.tree": ("coding", "ipc"),
-    "model.aggregation": ("SUM", "AVG", "ALL"),
-    "loss.name": ("focal_dice", "softmax", "bce"),
-    "train.schedule": ("linear", "constant"),
+_WANTED = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    tuple: "a tuple, such as (2, 3)",
 }
-_AT_LEAST_ONE = """model.gat_layers model.gat_heads model.tree_height train.epochs train.batch_size
-    train.accumulation train.log_every train.checkpoint_every baseline.terms baseline.voters
-    baseline.words baseline.word_width baseline.hidden""".split()
-_BELOW_ONE = ("encoder.dropout", "model.dropout", "train.warmup")
-_AT_MOST_ONE = ("train.label_sampling", "loss.focal_alpha")
-_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Settings:
+    """`name` is a file or a bundled config, and optionally :PRESET."""
+    file, presets = find_config(name)
+    config = call_in_file(file, "get_config", *presets)
+    if not isinstance(config, ConfigDict):
+        raise CspcError(f"{file}: get_config must return the config.")
+    return with_overrides(config.to_dict(), overrides or {})
+
+
+def load_baseline(name: str) -> Any:
+    """What a config's file wants run in place of our model, if anything."""
+    return call_in_file(find_config(name)[0], "get_baseline", optional=True)
+
+
+def with_overrides(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:
+    config = as_config(Settings())
+    with config.unlocked(), config.ignore_type():
+        config.update(values)
+    known = flatten(config.to_dict())
+    for key, value in overrides.items():
+        if key not in known:
+            guess = difflib.get_close_matches(key, known, 1)
+            remedy = f"Did you mean {guess[0]}?" if guess else "See docs/configuration.md."
+            raise CspcError(f"The config has no key {key}. {remedy}")
+        config.update_from_flattened_dict({key: _parse(key, value, known[key])})
+    return Settings.from_dict(config.to_dict())
+
+
+def as_config(settings: Settings) -> ConfigDict:
+    return ConfigDict(settings.to_dict()).lock()
+
+
+def apply_preset(
+    config: ConfigDict, presets: Mapping[str, Mapping[str, Any]], preset: str
+) -> ConfigDict:
+    """Users' config files import this from here."""
+    if preset:
+        if preset not in presets:
+            raise CspcError(
+                f"{config.name} has no preset :{preset}. It has :{', :'.join(presets)}."
+            )
+        config.update_from_flattened_dict({"name": f"{config.name}-{preset}", **presets[preset]})
+    return config
 
 
 def find_config(name: str, folder: str = "") -> tuple[Path, list[str]]:
     """From FILE or FILE:PRESET to the file, the user's or a bundled one, and the preset if any."""
-    file, _, preset = (name, "", "") if Path(name).is_file() else name.rpartition(":")
-    path, presets = (Path(file), [preset] * bool(preset)) if file else (Path(name), [])
+    path, presets = Path(name), []
+    file, _, preset = name.rpartition(":")
+    if file and not path.is_file():
+        path, presets = Path(file), [preset] if preset else []
     if path.is_file():
         return path, presets
     bundled = Path(str(importlib.resources.files("cspc_jax.configs")), folder)
@@ -58,66 +95,20 @@ def call_in_file(path: Path, function: str, *arguments: str, optional: bool = Fa
         raise CspcError(f"Calling {function} in {path} failed. {fault}") from error
 
 
-def load_baseline(name: str) -> Any:
-    """What a config's file wants run in place of our model, if anything."""
-    return call_in_file(find_config(name)[0], "get_baseline", optional=True)
-
-
-def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> ConfigDict:
-    file, presets = find_config(name)
-    config = call_in_file(file, "get_config", *presets)
-    if not isinstance(config, ConfigDict):
-        raise CspcError(f"{file}: get_config must return the config.")
-    return override(config, overrides or {})
-
-
-def override(config: ConfigDict, overrides: Mapping[str, Any]) -> ConfigDict:
-    known = flatten(config)
-    for key, value in overrides.items():
-        if key not in known:
-            guess = difflib.get_close_matches(key, known, 1)
-            remedy = f"Did you mean {guess[0]}?" if guess else "See docs/configuration.md."
-            raise CspcError(f"The config has no key {key}. {remedy}")
-        config.update_from_flattened_dict({key: _as_type(key, value, type(known[key]))})
-    check_config(config)
-    return config
-
-
-def apply_preset(
-    config: ConfigDict, presets: Mapping[str, Mapping[str, Any]], preset: str
-) -> ConfigDict:
-    if preset:
-        if preset not in presets:
-            raise CspcError(
-                f"{config.name} has no preset :{preset}. It has :{', :'.join(presets)}."
-            )
-        config.update_from_flattened_dict({"name": f"{config.name}-{preset}", **presets[preset]})
-    return config
-
-
-def flatten(config: ConfigDict | Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for key, value in config.items():
-        is_section = isinstance(value, ConfigDict | Mapping)
-        flat |= flatten(value, f"{prefix}{key}.") if is_section else {prefix + key: value}
-    return flat
-
-
-def check_config(config: ConfigDict) -> None:
-    for key, value in flatten(config).items():
-        if key in _CHOICES and value not in _CHOICES[key]:
-            raise CspcError(f"{key} is {value!r}. Choose from {', '.join(_CHOICES[key])}.")
-        if isinstance(value, int | float):
-            least = 1 if key in _AT_LEAST_ONE else 0
-            if not least <= value < math.inf:
-                raise CspcError(f"{key} is {value}. It must be a number of at least {least}.")
-            if (key in _BELOW_ONE and value >= 1) or (key in _AT_MOST_ONE and value > 1):
-                raise CspcError(f"{key} is {value}. It is a share, so it must be under 1.")
-
-
-def _as_type(key: str, value: Any, kind: type) -> Any:
+def _parse(key: str, value: Any, default: Any) -> Any:
+    """As ml-collections reads a flag for a key with this default."""
+    parsed, argv = flags.FlagValues(), ["", f"--config.key={value}"]
     try:
-        return _BOOLEANS[str(value).lower()] if kind is bool else kind(str(value))
-    except (KeyError, ValueError):
-        wanted = {bool: "true or false", int: "a whole number"}.get(kind, "a number")
+        config_flags.DEFINE_config_dict(
+            "config", ConfigDict({"key": default}), flag_values=parsed, sys_argv=argv
+        )
+        parsed(argv)
+    except flags.IllegalFlagValueError:
+        wanted = _WANTED.get(type(default), f"a {type(default).__name__}")
         raise CspcError(f"{key} takes {wanted}, not {value!r}.") from None
+    except flags.Error:
+        raise CspcError(
+            f"{key} holds a {type(default).__name__}, which ml-collections can't set from a flag. "
+            "Give it a number, a text or a tuple in the config's file."
+        ) from None
+    return parsed.config.key

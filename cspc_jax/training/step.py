@@ -4,7 +4,7 @@ Each device keeps one slice of every parameter and of its optimizer state. A ste
 parameters, takes the gradient of the device's share, and hands each device its slice of the sum.
 """
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, cast
 
 import jax
 import jax.numpy as jnp
@@ -14,7 +14,17 @@ from flax import nnx
 from jaxtyping import Array, Bool, Float, Int, PyTree
 
 from cspc_jax.devices.sharding import DEVICES, gather, global_norm, sum_and_scatter
-from cspc_jax.models.dropout import fold
+from cspc_jax.models.dropout import Key, fold
+
+
+class Trainable(Protocol):
+    """An NNX module whose variables are all parameters. Both methods run inside the pmap."""
+
+    def loss(self, batch: Any, key: Key) -> Float[Array, ""]:
+        """This batch's part of the step's loss: the parts of all devices and passes are added."""
+
+    def infer(self, batch: Any) -> PyTree:
+        """Arrays, without dropout."""
 
 
 class State(NamedTuple):
@@ -32,14 +42,14 @@ class StepReport(NamedTuple):
 class Step:
     """A device's batch has a leading axis of micro-batches, whose gradients are added up."""
 
-    def __init__(self, model: nnx.Module, optimizer: optax.GradientTransformation, seed: int):
+    def __init__(self, model: Trainable, optimizer: optax.GradientTransformation, seed: int):
         self.graph: nnx.GraphDef[Any]
         self.graph, parameters = nnx.split(model)
         self.shapes: State = jax.eval_shape(
             lambda whole: State(whole, optimizer.init(whole), jnp.int32(0)), parameters
         )
         self._optimizer, self._seed = optimizer, seed
-        self._sent_as = exchange_dtypes(model)
+        self._sent_as = exchange_dtypes(cast(nnx.Module, model))
 
     def initial_state(self, parameters: nnx.State) -> State:
         return State(parameters, self._optimizer.init(parameters), jnp.int32(0))

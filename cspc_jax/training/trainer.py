@@ -1,4 +1,4 @@
-"""A module's state on the devices, for any module with `loss(batch, key)` and `infer(batch)`."""
+"""A module's state on the devices, and the compiled functions that work on it."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -12,13 +12,13 @@ from jaxtyping import PyTree
 
 from cspc_jax.devices.hosts import from_first_host
 from cspc_jax.devices.sharding import DEVICES, first_replica, shard, unshard
-from cspc_jax.training.step import State, Step, StepReport
+from cspc_jax.training.step import State, Step, StepReport, Trainable
 
 
 class Trainer:
     """Batches have leading axes (local devices, micro-batches). All hosts make the same calls."""
 
-    def __init__(self, model: nnx.Module, optimizer: optax.GradientTransformation, seed: int):
+    def __init__(self, model: Trainable, optimizer: optax.GradientTransformation, seed: int):
         self._step = Step(model, optimizer, seed)
         self._update = jax.pmap(self._step.update, DEVICES, donate_argnums=0)
         self._gather = jax.pmap(self._step.gather, DEVICES)

@@ -17,14 +17,14 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from cspc_jax import __version__
 from cspc_jax.errors import CspcError
+from cspc_jax.files.entries import Entry, ReadOptions
+from cspc_jax.files.json_records import entry_from_json
+from cspc_jax.files.reading import read_bytes
+from cspc_jax.files.tally import Tally
 from cspc_jax.inference.classifier import Classifier
 from cspc_jax.inference.files import predict_entries
 from cspc_jax.inference.output import write_csv
 from cspc_jax.inference.predictions import Prediction
-from cspc_jax.patents.entries import Entry, ReadOptions
-from cspc_jax.patents.json_records import entry_from_json
-from cspc_jax.patents.reading import read_bytes
-from cspc_jax.patents.tally import Tally
 from cspc_jax.web.guard import Guard
 from cspc_jax.web.worker import Busy, Worker
 

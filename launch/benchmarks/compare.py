@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.processes import measure
+from cspc_jax.devices.huge_pages import HUGE_PAGES
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.tables import markdown_table
-from cspc_jax.training.huge_pages import HUGE_PAGES
 
 PEERS = ("padded", "unpadded")
 

@@ -7,25 +7,21 @@ from typing import Any
 from unittest import mock
 
 import jax
-import jax.numpy as jnp
 import numpy as np
 from flax import nnx
 from jax._src import xla_bridge
 from jax.experimental import topologies
 from jax.extend import core
-from ml_collections import ConfigDict
 
+from benchmarks.task import Task
+from cspc_jax.config_schema import Settings
 from cspc_jax.data.feed import Feed
 from cspc_jax.devices.hosts import Topology
 from cspc_jax.devices.sharding import DEVICES, slice_shape
 from cspc_jax.errors import CspcError, first_line
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.models import bert
-from cspc_jax.models.network import Network, NetworkConfig
-from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.model import Model
 from cspc_jax.training.optimizer import make_optimizer
-from cspc_jax.training.plan import training_feed
 from cspc_jax.training.step import Step
 
 # The H100 SXM's figures, in the text form of XLA's GpuTargetConfigProto.
@@ -60,18 +56,23 @@ _COLLECTIVE = re.compile(r" = (.*?) (all-gather|reduce-scatter|all-reduce)(-star
 _ARRAY = re.compile(r"[a-z]+(\d+)\[([\d,]*)\]")
 
 
-def compile_step(config: ConfigDict, gpus: int) -> dict[str, Any]:
+def compile_step(settings: Settings, gpus: int) -> dict[str, Any]:
     # JAX would ask the local devices what they are (JAX issue 23971).
     platform = xla_bridge.canonicalize_platform
     with mock.patch.object(
         xla_bridge, "canonicalize_platform", lambda p: "cuda" if p == "gpu" else platform(p)
     ):
         devices = _described_gpus(gpus)
-        inputs = Inputs.of(config)
-        feed = training_feed(inputs, topology=Topology(local_devices=gpus))
+        task = Task.load(settings)
+        feed = task.feed(Topology(local_devices=gpus))
+        shape, precision = task.data.preprocessor.encoder.bert.config, settings.encoder.precision
         with mock.patch.object(bert, "has_tensor_cores", lambda: True):
-            model = nnx.eval_shape(lambda: _model(inputs))
-            step = Step(model, make_optimizer(config.train, len(feed)), config.train.seed)
+            model = nnx.eval_shape(
+                lambda: task.model(bert.Bert(shape, precision=precision, rngs=nnx.Rngs(0)))
+            )
+            step = Step(
+                model, make_optimizer(model, settings.train, len(feed)), settings.train.seed
+            )
             update = jax.pmap(step.update, DEVICES, devices=devices, donate_argnums=0)
             arguments = _arguments(step, feed, devices)
             compiled = update.lower(*arguments).compile()
@@ -80,7 +81,7 @@ def compile_step(config: ConfigDict, gpus: int) -> dict[str, Any]:
     memory, program = compiled.memory_analysis(), compiled.as_text()
     rows = feed.plan.rows
     return {
-        "config": config.name,
+        "config": settings.name,
         "gpus": gpus,
         "parameters": sum(x.size for x in jax.tree.leaves(step.shapes.parameters)),
         "rows": rows and rows.rows,
@@ -122,14 +123,6 @@ def _described_gpus(count: int) -> list[jax.Device]:
             f"JAX can't compile for a GPU here ({first_line(error)}). "
             'Install its CUDA support: pip install ".[cuda]". No GPU is needed.'
         ) from error
-
-
-def _model(inputs: Inputs) -> Model:
-    config, scheme, rngs = inputs.config, inputs.scheme, nnx.Rngs(0)
-    shape = inputs.maker.encoder.bert.config
-    nodes, labels = jnp.zeros((len(scheme.nodes), shape.width)), len(scheme.subclasses)
-    network = Network(NetworkConfig(**config.model), nodes, labels, inputs.parents, rngs=rngs)
-    return Model(bert.Bert(shape, precision=config.encoder.precision, rngs=rngs), network, config)
 
 
 def _arguments(step: Step, feed: Feed, devices: list[jax.Device]) -> Any:

@@ -14,7 +14,8 @@ from typing import Any
 import jax
 import numpy as np
 
-from benchmarks.workload import config_for, make_workload
+from benchmarks.task import Task
+from benchmarks.workload import make_workload, settings_for
 from cspc_jax.devices.sharding import first_replica
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.inference.blend import Blend
@@ -23,18 +24,16 @@ from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.patents.record import Patent
-from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.model import Model
 from cspc_jax.training.optimizer import make_optimizer
-from cspc_jax.training.plan import training_feed
 from cspc_jax.training.trainer import Trainer
 
 
 def time_training(workload: dict[str, Any], batch_size: str) -> dict[str, float]:
     """The whole model's step, fed from the dataset on disk."""
-    inputs = Inputs.of(config_for(workload, int(batch_size)))
-    feed, steps = training_feed(inputs), len(workload["steps"][batch_size])
-    trainer = Trainer(Model.initial(inputs), make_optimizer(inputs.config.train, len(feed)), 0)
+    task = Task.load(settings_for(workload, int(batch_size)))
+    feed, steps = task.feed(), len(workload["steps"][batch_size])
+    model = task.model(task.data.preprocessor.encoder.bert)
+    trainer = Trainer(model, make_optimizer(model, task.settings.train, len(feed)), 0)
     batches, began = feed.batches(), time.perf_counter()
     report = trainer.update(next(batches))
     first_replica(report)
@@ -58,18 +57,24 @@ def time_training(workload: dict[str, Any], batch_size: str) -> dict[str, float]
 def time_prediction(workload: dict[str, Any]) -> dict[str, float]:
     """`Classifier.predict` from text, tokenizing included, on the claims that were selected."""
     batch_size, steps = list(workload["steps"].items())[-1]
-    inputs = Inputs.of(config_for(workload, int(batch_size)))
-    indices = itertools.chain(*training_feed(inputs).steps[1 : 1 + len(steps)])
-    texts = [inputs.train[index].texts for index in indices]
+    task = Task.load(settings_for(workload, int(batch_size)))
+    indices = itertools.chain(*task.feed().steps[1 : 1 + len(steps)])
+    texts = [task.data.train[index].texts for index in indices]
     patents = [Patent("", title, abstract, claims) for title, abstract, *claims in texts]
-    nobody, no_groups = Neighbours(np.zeros(0), [], [], []), MainGroups(np.zeros(0), [], [], [])
-    network, blend = Model.initial(inputs).network, Blend(inputs.scheme, nobody)
-    maker = inputs.maker.with_encoder(inputs.maker.encoder.bert)  # Without the vector cache.
-    classifier = Classifier(
-        TrainedModel(
-            maker, network, inputs.scheme, inputs.parents, blend, DecisionRule(), no_groups, {}
-        )
+    bert = task.data.preprocessor.encoder.bert
+    model = TrainedModel(
+        preprocessor=task.data.preprocessor.with_encoder(bert),  # Without the vector cache.
+        network=task.model(bert).network,
+        network_settings=task.settings.model,
+        scheme=task.labels.scheme,
+        parents=task.labels.parents,
+        blend=Blend(),
+        rule=DecisionRule(),
+        neighbours=Neighbours(np.ones((1, bert.config.width)), [""], [""], [[]]),
+        groups=MainGroups(np.zeros((0, 0)), [], [], []),
+        about={},
     )
+    classifier = Classifier(model)
     began = time.perf_counter()
     classifier.warm_up()
     start = time.perf_counter()

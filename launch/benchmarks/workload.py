@@ -6,13 +6,12 @@ from typing import Any
 
 import jax
 from flax import nnx
-from ml_collections import ConfigDict
 
+from benchmarks.task import Task
+from cspc_jax.config_schema import Settings
 from cspc_jax.data.hub import EncoderSpec
 from cspc_jax.data.text_encoder import TextEncoder
 from cspc_jax.models.bert import Bert
-from cspc_jax.training.inputs import Inputs
-from cspc_jax.training.plan import training_feed
 from cspc_jax.training.settings import load_config
 
 SIZES: dict[str, dict[str, Any]] = {
@@ -23,7 +22,7 @@ SIZES: dict[str, dict[str, Any]] = {
 _CPU_PATENTS_PER_PASS = 8  # More would not fit in a laptop's memory.
 
 
-def config_for(workload: dict[str, Any], batch_size: int) -> ConfigDict:
+def settings_for(workload: dict[str, Any], batch_size: int) -> Settings:
     on_cpu = jax.default_backend() == "cpu"
     keys = {
         "train.epochs": 1,
@@ -57,11 +56,14 @@ def make_workload(options: dict[str, Any], folder: Path) -> dict[str, Any]:
         "steps": {},
     }
     for batch_size in options["batch_sizes"]:
-        inputs = Inputs.of(config_for(workload, batch_size))
+        task = Task.load(settings_for(workload, batch_size))
         count = -(-(options["patents"] or (32 if on_cpu else 640)) // batch_size)
-        steps = training_feed(inputs).steps[1 : 1 + count]  # Step 0 is our warm-up.
+        steps = task.feed().steps[1 : 1 + count]  # Step 0 is our warm-up.
         workload["steps"][str(batch_size)] = [
-            [[text.tolist() for text in inputs.train[index].tokens if len(text)] for index in step]
+            [
+                [text.tolist() for text in task.data.train[index].tokens if len(text)]
+                for index in step
+            ]
             for step in steps
         ]
     return workload

@@ -10,7 +10,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import LinearSVC
 
 from cspc_jax.landscape.corpus import Labelled
-from cspc_jax.landscape.features import tfidf, whole_text, words_and_characters
+from cspc_jax.landscape.features import Tfidf, whole_text, words_and_characters
 from cspc_jax.landscape.methods.base import Fitted, Method, Scores, State, fit_svms, like_the_labels
 from cspc_jax.landscape.metrics import Assignments, figures_of
 from cspc_jax.patents.record import Patent
@@ -38,7 +38,7 @@ class Words(Method):
 
     def fit(self, train: Labelled, tuning: Labelled) -> State:
         texts = [whole_text(patent) for patent in train.patents]
-        x, _ = tfidf(texts, texts, ngram_range=(1, 2))
+        x = Tfidf(texts, ngram_range=(1, 2)).known
         weights = np.zeros((x.shape[1] + 1, len(train.categories)))
         for column, y in enumerate(train.truth.T):
             weights[-1, column] = 1 if y.all() else -1
@@ -48,9 +48,9 @@ class Words(Method):
         return {"weights": weights}
 
     def scores(self, fitted: Fitted, patents: Sequence[Patent]) -> Scores:
-        texts = [list(map(whole_text, each)) for each in (fitted.train.patents, patents)]
+        words = Tfidf(list(map(whole_text, fitted.train.patents)), ngram_range=(1, 2))
         weights = fitted.state["weights"]
-        return expit(tfidf(*texts, ngram_range=(1, 2))[1] @ weights[:-1] + weights[-1])
+        return expit(words(list(map(whole_text, patents))) @ weights[:-1] + weights[-1])
 
     def assign(self, fitted: Fitted, scores: Scores) -> Assignments:
         return like_the_labels(scores, fitted.train.truth)

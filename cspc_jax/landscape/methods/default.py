@@ -62,7 +62,9 @@ class Default(Method):
         return kernel
 
     def _vectors(self, patents: Sequence[Patent], with_claims: bool) -> Float[np.ndarray, "N D"]:
-        gists = self.resources.gists(patents)
+        summary_vectors = self.resources.summary_vectors(patents)
         if not with_claims:
-            return gists
-        return normalize(gists + self.resources.mean_embedding(list(map(claim_trees, patents))))
+            return summary_vectors
+        return normalize(
+            summary_vectors + self.resources.mean_embedding(list(map(claim_trees, patents)))
+        )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from jaxtyping import Float
 
-from cspc_jax.landscape.features import Resources, codes_of, tfidf, words_and_characters
+from cspc_jax.landscape.features import Resources, Tfidf, codes_of, words_and_characters
 from cspc_jax.landscape.methods.base import Fitted, State
 from cspc_jax.patents.record import Patent, summary_of
 
@@ -40,7 +40,8 @@ def code_features(
         )
     both = fitted.train.patents, patents
     if form == "multihot":
-        known, new = tfidf(*both, analyzer=codes_of, use_idf=False)
+        codes = Tfidf(fitted.train.patents, analyzer=codes_of, use_idf=False)
+        known, new = codes.known, codes(patents)
     else:
         known, new = words_and_characters(
             *([" ".join(resources.code_descriptions(p)) for p in each] for each in both)

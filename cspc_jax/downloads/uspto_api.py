@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import httpx
 
+from cspc_jax.downloads import transfer
 from cspc_jax.errors import CspcError, first_line
-from cspc_jax.patents import transfer
 from cspc_jax.storage import exclusive
 
 API_URL = "https://api.uspto.gov/api/v1"

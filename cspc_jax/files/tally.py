@@ -1,11 +1,11 @@
-"""The account of a run's input: what was read, what was skipped and why, and what looked odd."""
+"""The summary of a run's input: what was read, what was skipped and why, and what looked odd."""
 
 import collections
 import dataclasses
 from collections.abc import Iterable, Iterator
 
-from cspc_jax.patents.cells import printable
-from cspc_jax.patents.entries import Entry
+from cspc_jax.files.cells import printable
+from cspc_jax.files.entries import Entry
 from cspc_jax.patents.language import is_foreign
 from cspc_jax.patents.record import Patent, full_text_of, identity_of
 
@@ -69,7 +69,8 @@ class Tally:
 
     def __str__(self) -> str:
         skipped = sum(count for kind, count in self.counts.items() if kind.startswith("skipped"))
-        lines = [f"Read {self.read} patent{'s' * (self.read != 1)}, skipped {skipped}."]
+        noun = "patent" if self.read == 1 else "patents"
+        lines = [f"Read {self.read} {noun}, skipped {skipped}."]
         for kind, count in sorted(self.counts.items()):
             lines.append(f"  {count} × {kind}")
             lines += [f"      {example}" for example in self.examples[kind]]

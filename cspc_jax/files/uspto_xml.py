@@ -8,10 +8,10 @@ from typing import TypeAlias
 from lxml import etree
 
 from cspc_jax.errors import CspcError
+from cspc_jax.files.entries import SEQUENCE_LISTING, Entry, ReadOptions, oversized
+from cspc_jax.files.streams import Stream, split_stream
 from cspc_jax.patents.claims import PrintedClaim
-from cspc_jax.patents.entries import SEQUENCE_LISTING, Entry, ReadOptions, oversized
 from cspc_jax.patents.record import Patent
-from cspc_jax.patents.streams import Stream, split_stream
 
 Element: TypeAlias = etree._Element
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from cspc_jax.errors import CspcError
-from cspc_jax.patents.entries import Entry, ReadOptions
+from cspc_jax.files.entries import Entry, ReadOptions
 from cspc_jax.patents.record import UNNUMBERED, Patent
 from cspc_jax.patents.symbols import unreadable_codes
 

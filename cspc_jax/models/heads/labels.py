@@ -5,19 +5,24 @@ import numpy as np
 from flax import nnx
 from jaxtyping import Array, Float
 
-from cspc_jax.labels.aggregation import Parents
+from cspc_jax.config_schema import ModelSettings
+from cspc_jax.models.dropout import Key
+from cspc_jax.models.heads import Head, LabelNodes
 from cspc_jax.models.operations import unit
 
 
-class LabelHead(nnx.Module):
+class LabelHead(Head):
     """A label's vector is its own plus an offset for each of its ancestors in the label tree.
     Rare labels so learn from their siblings' patents.
     """
 
-    def __init__(self, labels: Float[Array, "C D"], parents: Parents, scale: float):
-        count, width = labels.shape
-        self.parents, self.scale = parents[:-1], scale  # The root's offset would move all alike.
-        self.vectors = nnx.Param(unit(labels))
+    needs_text_space = True
+
+    def __init__(self, labels: LabelNodes, settings: ModelSettings, *, rngs: nnx.Rngs):
+        count, width = labels.count, labels.width
+        self.parents = labels.parents[:-1]  # The root's offset would move all alike.
+        self.scale = settings.label_scale
+        self.vectors = nnx.Param(unit(labels.vectors[:count]))
         self.offsets = nnx.List([nnx.Param(jnp.zeros((max(p) + 1, width))) for p in self.parents])
         self.bias = nnx.Param(jnp.zeros(count))
 
@@ -28,5 +33,5 @@ class LabelHead(nnx.Module):
             vectors += offsets[ancestors]
         return unit(vectors)
 
-    def __call__(self, patents: Float[Array, "V B D"]) -> Float[Array, "V B C"]:
+    def __call__(self, patents: Float[Array, "B D"], key: Key | None) -> Float[Array, "B C"]:
         return self.scale * unit(patents) @ self.label_vectors().T + self.bias[...]

@@ -9,7 +9,7 @@ import httpx
 from tqdm import tqdm
 
 from cspc_jax.errors import CspcError, first_line
-from cspc_jax.patents.streams import DAMAGE
+from cspc_jax.files.streams import DAMAGE
 
 ATTEMPTS = 5
 PAUSE = 5.0  # Seconds; what the USPTO asks for after a 429.

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import httpx
 
+from cspc_jax.downloads.transfer import fetch_zip
 from cspc_jax.errors import CspcError
-from cspc_jax.patents.transfer import fetch_zip
 from cspc_jax.storage import cache_home, exclusive
 
 NEWEST_IPC_YEAR = 2026

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from cspc_jax.devices.gpus import UNUSED_GPU, jax_can_use_gpus, visible_gpus
 from cspc_jax.errors import CspcError
-from cspc_jax.training.sweep import Trial
+from cspc_jax.experiments.sweep import Trial
 
 _MEMORY_FRACTION = "XLA_PYTHON_CLIENT_MEM_FRACTION"
 

@@ -16,6 +16,11 @@ class ReadOptions:
     columns: Mapping[str, str] = dataclasses.field(default_factory=dict)  # Field -> user's name.
     descriptions: bool = False
 
+    @classmethod
+    def from_setting(cls, columns: str) -> "ReadOptions":
+        """From `data.columns`: FIELD=NAME pairs joined by commas."""
+        return cls(parse_columns(filter(None, columns.split(","))))
+
 
 @dataclasses.dataclass(frozen=True)
 class Entry:

@@ -3,14 +3,10 @@
 import collections
 import concurrent.futures
 import contextlib
-import functools
-import glob
 import gzip
 import itertools
 import multiprocessing
-import os
 import pickle
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple, cast
@@ -18,22 +14,15 @@ from typing import IO, NamedTuple, cast
 from tqdm import tqdm
 
 from cspc_jax.errors import CspcError
-from cspc_jax.patents.entries import ReadOptions
+from cspc_jax.files.entries import ReadOptions
+from cspc_jax.files.reading import read_entries
+from cspc_jax.files.sources import SourceFile
+from cspc_jax.files.tally import Tally
 from cspc_jax.patents.limits import MIB
-from cspc_jax.patents.reading import list_files, read_entries
 from cspc_jax.patents.record import Patent, identity_of
-from cspc_jax.patents.tally import Tally
-from cspc_jax.storage import file_digest
 
-SPLITS = ("train", "validation", "test")
-_SHARD_SIZE = 512
+SHARD_SIZE = 512
 _WORTH_PROCESSES = 16 * MIB
-_SPLIT_NAME = re.compile(r"(train|validation|test|val|valid|dev)(?:[-_]\d.*?)?(?:\..*)?", re.I)
-
-
-class SourceFile(NamedTuple):
-    path: Path
-    split: str | None  # None: by a hash of each patent's number.
 
 
 class Shards(NamedTuple):
@@ -43,44 +32,13 @@ class Shards(NamedTuple):
     tally: Tally
 
 
-def find_sources(source: str) -> tuple[list[SourceFile], list[Path]]:
-    """The files of a path, or of paths or patterns joined by commas; and those passed over."""
-    if source == "-":
-        raise CspcError("Training reads its source twice, so it needs a file, not standard input.")
-    found: dict[Path, str | None] = {}
-    passed_over: list[Path] = []
-    for part in [source] if os.path.exists(os.path.expanduser(source)) else source.split(","):
-        given = Path(part.strip()).expanduser()
-        matches = [] if given.exists() else sorted(glob.glob(str(given)))
-        for root in map(Path, matches or [str(given)]):
-            files, others = list_files([root])
-            passed_over += others
-            for file in files:
-                names = map(_SPLIT_NAME.fullmatch, reversed(file.relative_to(root.parent).parts))
-                name = next((match[1].lower() for match in names if match), None)
-                found[file] = name if name in (*SPLITS, None) else "validation"
-    named = "train" in found.values()
-    return [
-        SourceFile(file, split if named else None) for file, split in found.items()
-    ], passed_over
-
-
-def source_digests(sources: Sequence[SourceFile]) -> list[str]:
-    return [f"{s.split or 'hashed'} {_digest(s.path, s.path.stat().st_mtime_ns)}" for s in sources]
-
-
-@functools.cache
-def _digest(path: Path, changed: int) -> str:
-    return file_digest(path)
-
-
 def write_shards(
     sources: Sequence[SourceFile], options: ReadOptions, folder: Path, workers: int
 ) -> Shards:
     """Of patents with the same number the first stays, with test and validation files first."""
     sources = sorted(sources, key=lambda s: ("test", "validation", "train", None).index(s.split))
     has_validation = any(source.split == "validation" for source in sources)
-    shards = Shards({}, collections.Counter(), [], Tally())
+    shards = Shards(files={}, sizes=collections.Counter(), train_subclasses=[], tally=Tally())
     seen: set[bytes] = set()
     subclasses: set[str] = set()
     for source, parsed, tally in _parse_all(sources, options, folder, workers):
@@ -96,7 +54,7 @@ def write_shards(
             if split == "train":
                 subclasses.update(patent.subclasses)
             files = shards.files.setdefault(split, [])
-            if not files or shards.sizes[files[-1]] == _SHARD_SIZE:
+            if not files or shards.sizes[files[-1]] == SHARD_SIZE:
                 files.append(folder / f"{split}-{len(files)}")
             shards.sizes[files[-1]] += 1
             with _open(files[-1], "ab") as file:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from cspc_jax.errors import CspcError
+from cspc_jax.files.entries import Entry, ReadOptions, oversized
+from cspc_jax.files.fields import entry_from_cells
+from cspc_jax.files.streams import Stream, read_whole, split_stream, to_text
 from cspc_jax.patents import limits
-from cspc_jax.patents.entries import Entry, ReadOptions, oversized
-from cspc_jax.patents.fields import entry_from_cells
-from cspc_jax.patents.streams import Stream, read_whole, split_stream, to_text
 
 _SPACE = re.compile(r"\s*")
 _SPANS_LINES = re.compile(rb"\s*(\[|\{[ \t]*[\r\n])")

@@ -11,15 +11,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path, PurePath
 
 from cspc_jax.errors import CspcError, first_line
-from cspc_jax.patents import limits, streams, tables
-from cspc_jax.patents.drafts import parse_draft
-from cspc_jax.patents.entries import SEQUENCE_LISTING, Entry, ReadOptions
-from cspc_jax.patents.fields import FIELDS
-from cspc_jax.patents.json_records import read_json
+from cspc_jax.files import streams, tables
+from cspc_jax.files.drafts import parse_draft
+from cspc_jax.files.entries import SEQUENCE_LISTING, Entry, ReadOptions
+from cspc_jax.files.fields import FIELDS
+from cspc_jax.files.json_records import read_json
+from cspc_jax.files.streams import Stream
+from cspc_jax.files.tally import Tally
+from cspc_jax.files.uspto_xml import read_xml
+from cspc_jax.patents import limits
 from cspc_jax.patents.record import Patent, has_text
-from cspc_jax.patents.streams import Stream
-from cspc_jax.patents.tally import Tally
-from cspc_jax.patents.uspto_xml import read_xml
 
 PathLike = str | os.PathLike[str]
 
@@ -143,10 +144,10 @@ def _read_streams(inner: Iterable[Stream], name: str, options: ReadOptions) -> I
     if held is not None:
         if faults := [entry for entry in held if entry.reason not in ("", SEQUENCE_LISTING)]:
             columns = ", ".join(column for column, _ in faults[0].row)
-            has_columns = columns and "columns" not in faults[0].reason
-            raise CspcError(
-                faults[0].reason + (f" (the columns are {columns})" * bool(has_columns))
-            )
+            reason = faults[0].reason
+            if columns and "columns" not in reason:
+                reason += f" (the columns are {columns})"
+            raise CspcError(reason)
         if not any(entry.reason for entry in held):
             raise CspcError("it holds no patents")
         yield from held

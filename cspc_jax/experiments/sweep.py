@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from cspc_jax.config_schema import Settings
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.tables import NAMES, markdown_table, mean_and_spread
 from cspc_jax.storage import write_json
-from cspc_jax.training.results import RESULTS, finished_figures
 from cspc_jax.training.settings import call_in_file, find_config, load_config
+from cspc_jax.training.workdir import RESULTS, read_results, source_changed
 
 FORMAT_VERSION = 1
 SUFFIX = ".sweep.json"
@@ -24,20 +25,21 @@ class Trial(NamedTuple):
     name: str
     config: str
     overrides: dict[str, Any]
+    settings: Settings
     workdir: Path
 
     def figures(self) -> dict[str, Any] | None:
-        return finished_figures(self.workdir, load_config(self.config, self.overrides))
+        """Each held-out split's figures, if this very config has run to its end."""
+        results = read_results(self.workdir)
+        return results["figures"] if results and self.matches(self.workdir, results) else None
+
+    def matches(self, workdir: Path, results: Mapping[str, Any]) -> bool:
+        same = results["config"] == self.settings.to_json()
+        return same and not source_changed(workdir, self.settings.data.source)
 
     def flags(self) -> list[str]:
         keys = [f"--config.{key}={value}" for key, value in self.overrides.items()]
         return [f"--config={self.config}", f"--workdir={self.workdir}", *keys]
-
-    def or_its_twin(self) -> "Trial":
-        config = load_config(self.config, self.overrides)  # A mistyped key stops all, at once.
-        others = sorted(path.parent for path in self.workdir.parent.glob(f"*/{RESULTS}"))
-        done = (f for f in (self.workdir, *others) if finished_figures(f, config) is not None)
-        return self._replace(workdir=next(done, self.workdir))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -68,9 +70,16 @@ class Sweep:
         for_reports = {key: definition[key] for key in _FOR_REPORTS if key in definition}
         return cls(file.stem, workdir, trials, for_reports)
 
-    def sharing_runs(self) -> "Sweep":
+    def reusing_finished_runs(self) -> "Sweep":
         """Sweeps in one workdir share the finished runs that they have in common."""
-        return dataclasses.replace(self, trials=[trial.or_its_twin() for trial in self.trials])
+        folders = sorted(path.parent for path in self.workdir.glob(f"*/{RESULTS}"))
+        finished = {folder: results for folder in folders if (results := read_results(folder))}
+        trials = []
+        for trial in self.trials:
+            same = [folder for folder in finished if trial.matches(folder, finished[folder])]
+            reuses = same and trial.workdir not in same
+            trials.append(trial._replace(workdir=same[0]) if reuses else trial)
+        return dataclasses.replace(self, trials=trials)
 
     def rows(self) -> dict[str, list[Trial]]:
         """The trials that differ by their seed alone."""
@@ -104,4 +113,6 @@ def _trials(
             for seed in definition.get("seeds", [0]):
                 keys = {**overrides, **changes, **point, "train.seed": seed}
                 folder = re.sub(r"[^\w.=+]+", "-", f"{label} seed={seed}").strip("-.")
-                yield Trial(label, keys.pop("config", definition["config"]), keys, workdir / folder)
+                config = keys.pop("config", definition["config"])
+                settings = load_config(config, keys)  # A mistyped key stops all, at once.
+                yield Trial(label, config, keys, settings, workdir / folder)

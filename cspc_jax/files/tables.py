@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from cspc_jax.errors import CspcError, first_line
+from cspc_jax.files.entries import Entry, ReadOptions
+from cspc_jax.files.fields import cell_text, column_fault, entry_from_cells, find_columns
 from cspc_jax.patents import limits
-from cspc_jax.patents.entries import Entry, ReadOptions
-from cspc_jax.patents.fields import cell_text, column_fault, entry_from_cells, find_columns
 
 Rows = Sequence[Sequence[Any]]
 

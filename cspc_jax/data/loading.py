@@ -1,0 +1,43 @@
+"""The data of a run: its dataset, and the preprocessor that made it."""
+
+import dataclasses
+import logging
+from collections.abc import Sequence
+
+from cspc_jax.config_schema import DataSettings, EncoderSettings
+from cspc_jax.data.builder import PreprocessorSpec, open_preprocessor
+from cspc_jax.data.dataset import Dataset, Split
+from cspc_jax.data.examples import Preprocessor
+from cspc_jax.data.preparing import prepare_dataset
+from cspc_jax.files.sources import Source
+
+_log = logging.getLogger(__name__)
+
+
+@dataclasses.dataclass(frozen=True)
+class Data:
+    dataset: Dataset
+    preprocessor: Preprocessor
+
+    @property
+    def train(self) -> Split:
+        return self.dataset.splits["train"]
+
+    @property
+    def held_out(self) -> dict[str, Split]:
+        splits = self.dataset.splits
+        return {name: splits[name] for name in ("validation", "test") if name in splits}
+
+    @property
+    def truths(self) -> dict[str, list[tuple[str, ...]]]:
+        return {name: split.subclasses for name, split in self.dataset.splits.items()}
+
+
+def load_data(
+    source: Source, labels: Sequence[str] | None, data: DataSettings, encoder: EncoderSettings
+) -> Data:
+    spec = PreprocessorSpec.of(data, encoder)
+    dataset = prepare_dataset(source, labels, spec, data)
+    sizes = ", ".join(f"{name} {len(split)}" for name, split in dataset.splits.items())
+    _log.info("%s\nDataset: %s (%s)", dataset.input_summary, dataset.folder, sizes)
+    return Data(dataset, open_preprocessor(spec))

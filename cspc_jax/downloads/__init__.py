@@ -1,0 +1,1 @@
+"""The USPTO's weekly files and the official title lists, fetched over HTTP."""

@@ -1,0 +1,1 @@
+"""Sweeps of runs, and their launching on GPUs and Slurm."""

@@ -1,0 +1,68 @@
+"""What `data.source` names: patent files and their splits, or a dataset that was built before."""
+
+import dataclasses
+import functools
+import glob
+import importlib.resources
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from cspc_jax.errors import CspcError
+from cspc_jax.files.reading import list_files
+from cspc_jax.storage import file_digest
+
+SAMPLE = Path(str(importlib.resources.files("cspc_jax"))) / "sample"
+SPLITS = ("train", "validation", "test")
+DATASET_MANIFEST = "cspc.json"
+_SPLIT_NAME = re.compile(r"(train|validation|test|val|valid|dev)(?:[-_]\d.*?)?(?:\..*)?", re.I)
+
+
+class SourceFile(NamedTuple):
+    path: Path
+    split: str | None  # None: by a hash of each patent's number.
+
+
+@dataclasses.dataclass(frozen=True)
+class Source:
+    files: list[SourceFile] = dataclasses.field(default_factory=list)
+    passed_over: list[Path] = dataclasses.field(default_factory=list)
+    dataset: Path | None = None
+
+    def digests(self) -> list[str]:
+        return [
+            f"{file.split or 'hashed'} {_digest(file.path, file.path.stat().st_mtime_ns)}"
+            for file in self.files
+        ]
+
+
+def find_source(source: str) -> Source:
+    """From a path, or from paths or patterns joined by commas. Empty means the bundled sample."""
+    if source == "-":
+        raise CspcError("Training reads its source twice, so it needs a file, not standard input.")
+    source = source or str(SAMPLE / "patents")
+    if os.path.exists(Path(source, DATASET_MANIFEST).expanduser()):
+        return Source(dataset=Path(source).expanduser())
+    found: dict[Path, str | None] = {}
+    passed_over: list[Path] = []
+    for part in [source] if os.path.exists(os.path.expanduser(source)) else source.split(","):
+        given = Path(part.strip()).expanduser()
+        matches = [] if given.exists() else sorted(glob.glob(str(given)))
+        for root in map(Path, matches or [str(given)]):
+            files, others = list_files([root])
+            passed_over += others
+            for file in files:
+                names = map(_SPLIT_NAME.fullmatch, reversed(file.relative_to(root.parent).parts))
+                name = next((match[1].lower() for match in names if match), None)
+                found[file] = name if name in (*SPLITS, None) else "validation"
+    named = "train" in found.values()
+    return Source(
+        files=[SourceFile(file, split if named else None) for file, split in found.items()],
+        passed_over=passed_over,
+    )
+
+
+@functools.cache
+def _digest(path: Path, changed: int) -> str:
+    return file_digest(path)

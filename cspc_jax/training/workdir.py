@@ -1,0 +1,93 @@
+"""A run's folder: what it belongs to, and what it leaves for sweeps and reports. No JAX."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from cspc_jax.config_schema import Settings
+from cspc_jax.errors import CspcError
+from cspc_jax.files.sources import find_source
+from cspc_jax.storage import read_manifest, write_json
+
+FORMAT_VERSION = 2
+MANIFEST = "run.json"
+STEPS = "steps.json"  # How many are planned, what they run on, and how full they are.
+TRAINED = "trained.safetensors"
+PREDICTIONS = "predictions.json"
+LABEL_VECTORS = "label_vectors.npz"
+RESULTS = "results.json"  # Written last: it marks the run as finished.
+
+# Keys of a run's identity.
+SOURCES = "the content of data.source"
+IS_BASELINE = "whether it is a baseline"
+
+
+def read_run(workdir: Path) -> dict[str, Any]:
+    return read_manifest(workdir / MANIFEST, "run", FORMAT_VERSION)
+
+
+def record_run(workdir: Path, settings: Settings, identity: Mapping[str, Any]) -> None:
+    manifest = {"format_version": FORMAT_VERSION, "config": settings.to_json()}
+    write_json(workdir / MANIFEST, manifest | {"identity": identity})
+
+
+def refuse_another_run(workdir: Path, identity: Mapping[str, Any]) -> None:
+    """What another model or dataset began must not be resumed."""
+    has_model = (workdir / "model").exists()
+    if not (last_step(workdir) or has_model or (workdir / RESULTS).exists()):
+        return
+    # A key that is newer than the run had its default.
+    before = Settings().fixed_keys() | ({IS_BASELINE: False} if has_model else {})
+    before |= read_run(workdir)["identity"]
+    changes = [
+        f"{key} was {before[key]!r:.80} and is now {value!r:.80}"
+        for key, value in identity.items()
+        if before.get(key, value) != value
+    ]
+    if changes:
+        raise CspcError(
+            f"{workdir} holds a different run: {'; '.join(changes)}. "
+            "Undo the change to resume it, or choose another --workdir."
+        )
+
+
+def last_step(workdir: Path) -> int:
+    """Of the newest whole checkpoint, or 0."""
+    names = [path.name for path in workdir.glob("checkpoints/*")]
+    return max((int(name) for name in names if name.isdigit()), default=0)
+
+
+def has_finished_training(workdir: Path) -> bool:
+    if (workdir / RESULTS).exists() or (workdir / TRAINED).exists():
+        return True
+    return last_step(workdir) == _read(workdir / STEPS).get("steps")
+
+
+def write_results(
+    workdir: Path, settings: Settings, figures: dict[str, Any], predictions: dict[str, Any]
+) -> None:
+    write_json(workdir / PREDICTIONS, predictions)
+    results = {"figures": figures, **_read(workdir / STEPS), "config": settings.to_json()}
+    write_json(workdir / RESULTS, results)
+
+
+def read_results(workdir: Path) -> dict[str, Any] | None:
+    """Those of a finished run. Its config has today's keys, so that it can be compared."""
+    results = _read(workdir / RESULTS)
+    if not results:
+        return None
+    return results | {"config": Settings.from_dict(results["config"]).to_json()}
+
+
+def source_changed(workdir: Path, source: str) -> bool:
+    """Whether patent files were added or edited since. A built dataset never changes."""
+    try:
+        now = find_source(source)
+    except CspcError:  # The files are gone; the figures still stand.
+        return False
+    return not now.dataset and now.digests() != read_run(workdir)["identity"][SOURCES]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_bytes()) if path.exists() else {}

@@ -1,0 +1,39 @@
+"""The first lines of a run, for measurements that need its batches and its model's shape."""
+
+from typing import NamedTuple
+
+from cspc_jax.config_schema import Settings
+from cspc_jax.data.feed import Feed
+from cspc_jax.data.label_texts import embed_scheme_texts
+from cspc_jax.data.loading import Data, load_data
+from cspc_jax.devices.hosts import Topology
+from cspc_jax.files.sources import find_source
+from cspc_jax.labels.space import LabelSpace, load_labels, load_titles
+from cspc_jax.models.bert import Bert
+from cspc_jax.models.heads import LabelNodes
+from cspc_jax.training.model import Model, build_model
+from cspc_jax.training.plan import batch_layout, training_feed
+
+
+class Task(NamedTuple):
+    settings: Settings
+    data: Data
+    labels: LabelSpace
+
+    @classmethod
+    def load(cls, settings: Settings) -> "Task":
+        source = find_source(settings.data.source)
+        titles = load_titles(settings.data, as_training_data=settings.train.scheme_texts > 0)
+        data = load_data(source, titles.subclasses, settings.data, settings.encoder)
+        return cls(settings, data, load_labels(titles, data.truths, settings.model))
+
+    def feed(self, topology: Topology | None = None) -> Feed:
+        preprocessor = self.data.preprocessor
+        layout = batch_layout(self.settings, preprocessor.encoder, self.labels)
+        layout = layout._replace(topology=topology or layout.topology)
+        scheme_texts = embed_scheme_texts(self.labels.short_texts, preprocessor)
+        return training_feed(self.data.train, scheme_texts, self.labels, self.settings, layout)
+
+    def model(self, bert: Bert) -> Model:
+        nodes = LabelNodes.blank(self.labels.scheme, self.labels.parents, bert.config.width)
+        return build_model(self.settings, bert, nodes)
