@@ -2,6 +2,8 @@
 
     python launch/train.py --config=configs/cspc_plus.py          MiniLM, fine-tuned, for a GPU
     python launch/train.py --config=configs/cspc_plus.py:frozen   from cached vectors, for a CPU
+    python launch/train.py --config=configs/cspc_plus.py:quick    embeds only titles and abstracts
+    python launch/train.py --config=configs/cspc_plus.py:laptop   fine-tunes on those, on a CPU
 
 docs/model.md explains the parts; docs/results.md has what each one adds.
 """
@@ -13,15 +15,32 @@ from ml_collections import ConfigDict
 from cspc_jax.configs import cspc
 from cspc_jax.training.settings import apply_preset
 
+_FROZEN = {
+    "encoder.frozen": True,
+    "train.epochs": 6,
+    "train.batch_size": 128,
+    "train.scheme_texts": 128,
+    "train.learning_rate": 1e-3,
+    "train.head_learning_rate": 2e-3,
+}
+_READING_LESS = {
+    "data.selection": "if_no_abstract",
+    "data.max_claims": 1,
+    "model.claims": "mean",
+    "blend.word_claims": "all",
+    "blend.partial_inputs": True,
+}
+_BRIEF_FINE_TUNING = {
+    "train.epochs": 2,
+    "train.scheme_texts": 8,
+    "train.encoder_learning_rate": 1e-4,
+    "train.learning_rate": 3e-4,
+    "train.head_learning_rate": 1e-3,
+}
 PRESETS: dict[str, dict[str, Any]] = {
-    "frozen": {
-        "encoder.frozen": True,
-        "train.epochs": 6,
-        "train.batch_size": 128,
-        "train.scheme_texts": 128,
-        "train.learning_rate": 1e-3,
-        "train.head_learning_rate": 2e-3,
-    },
+    "frozen": _FROZEN,
+    "quick": _FROZEN | _READING_LESS,
+    "laptop": _BRIEF_FINE_TUNING | _READING_LESS,
 }
 
 

@@ -30,6 +30,11 @@ class Rule:
     def check(self, key: str, value: Any) -> None:
         if self.choices and value not in self.choices:
             raise CspcError(f"{key} is {value!r}. Choose from {', '.join(self.choices)}.")
+        if isinstance(value, tuple):
+            for item in value:
+                if not isinstance(item, int | float):
+                    raise CspcError(f"{key} is {value}. It must hold numbers only.")
+                self.check(f"A value in {key}", item)
         if not isinstance(value, int | float):
             return
         if not self.least <= value < math.inf:
@@ -50,6 +55,8 @@ class Section:
 
     def __post_init__(self) -> None:
         for name, rule in self.rules().items():
+            if isinstance(getattr(self, name), list):  # As JSON gives a tuple back.
+                object.__setattr__(self, name, tuple(getattr(self, name)))
             rule.check(f"{self.section}.{name}", getattr(self, name))
 
     @classmethod
@@ -61,12 +68,13 @@ class Section:
 class DataSettings(Section):
     section = "data"
     source: str = key("", resumable=True, is_path=True)
+    weights: tuple[float, ...] = key((), least=0.001)
     titles: str = key("", resumable=True, is_path=True)
     group_titles: str = key("", resumable=True, is_path=True)
     columns: str = ""
     max_claims: int = 15
     max_tokens: int = 256
-    selection: str = key("similarity", choices=("similarity", "first"))
+    selection: str = key("similarity", choices=("similarity", "first", "if_no_abstract"))
     selector: str = key("", resumable=True, is_path=True)
     dir: str = key("", resumable=True, is_path=True)
     workers: int = key(0, resumable=True)
@@ -138,7 +146,10 @@ class BlendSettings(Section):
     section = "blend"
     calibrate: bool = key(False, resumable=True)
     words: bool = key(False, resumable=True)
+    word_claims: str = key("selected", choices=("selected", "all"), resumable=True)
+    word_weights: int = key(8000, least=1, resumable=True)
     neighbours: int = key(0, resumable=True)
+    partial_inputs: bool = key(False, resumable=True)
 
 
 @dataclasses.dataclass(frozen=True)

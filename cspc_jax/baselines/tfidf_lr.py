@@ -18,7 +18,7 @@ _CERTAIN = 20.0  # The logit of a label that all training patents have, or none.
 
 def tfidf_lr(inputs: BaselineInputs, workdir: Path) -> Scores:
     def documents(split: Split) -> Iterator[str]:
-        return (document_of(example.texts) for example in split)
+        return map(document_of, split)
 
     settings = inputs.config.baseline
     words = TfidfVectorizer(

@@ -26,7 +26,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def add_model_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", required=True, help="a model's folder or its name on the hub")
+    parser.add_argument("--model", help="a folder or a name on the hub (default: the ready model)")
 
 
 def _add(commands: argparse._SubParsersAction, name: str, purpose: str) -> argparse.ArgumentParser:
@@ -44,7 +44,7 @@ def _predict(arguments: argparse.Namespace) -> int:
 
     from cspc_jax.inference.classifier import Classifier
     from cspc_jax.inference.files import predict_entries
-    from cspc_jax.inference.output import as_text, write_csv
+    from cspc_jax.inference.output import write_csv, write_table
 
     classifier = Classifier.load(arguments.model, cache=arguments.cache)
     predictions = predict_entries(
@@ -52,11 +52,11 @@ def _predict(arguments: argparse.Namespace) -> int:
     )
     if arguments.format == "csv":
         write_csv(predictions, sys.stdout)
-    for prediction in predictions:
-        if arguments.format == "jsonl":
+    elif arguments.format == "table":
+        write_table(predictions, sys.stdout)
+    else:
+        for prediction in predictions:
             print_json(prediction.to_dict())
-        else:
-            print(as_text(prediction))
     return entries.finish()
 
 

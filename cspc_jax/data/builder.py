@@ -65,6 +65,7 @@ def open_preprocessor(spec: PreprocessorSpec, cached: bool = True) -> Preprocess
 class ShardJob:
     split: str
     patents: Path
+    origins: Sequence[int]
     records: Path
     spec: PreprocessorSpec
     labels: Sequence[str]
@@ -87,6 +88,7 @@ class ShardJob:
         np.savez(
             self.index,
             subclasses=subclasses,
+            origins=self.origins,
             **Sizes.of(examples, preprocessor.max_claims)._asdict(),
         )
 
@@ -107,7 +109,8 @@ def plan_jobs(
     for split, files in shards.files.items():
         paths = _file_names(folder, split).sharded_filepaths(len(files))
         for patents, records in zip(files, paths, strict=True):
-            jobs.append(ShardJob(split, patents, Path(records), spec, labels))
+            origins = shards.origins[patents]
+            jobs.append(ShardJob(split, patents, origins, Path(records), spec, labels))
     return jobs
 
 
@@ -173,10 +176,8 @@ def _merge_indices(jobs: Sequence[ShardJob], target: Path) -> list[int]:
         with np.load(job.index) as part:
             parts.append(dict(part))
     merged = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    subclasses = json.dumps(merged["subclasses"].tolist()).encode()
-    np.savez_compressed(
-        target, tokens=merged["tokens"], graphs=merged["graphs"], subclasses=subclasses
-    )
+    index: dict[str, Any] = {"subclasses": json.dumps(merged["subclasses"].tolist()).encode()}
+    np.savez_compressed(target, **merged | index)
     return [len(part["tokens"]) for part in parts]
 
 

@@ -9,6 +9,7 @@ from typing import Any, cast
 import grain
 import numpy as np
 import tensorflow_datasets as tfds
+from jaxtyping import Int
 
 from cspc_jax.data.examples import Example
 from cspc_jax.data.records import from_record
@@ -24,6 +25,7 @@ class Split:
     examples: Sequence[Example]
     sizes: Sizes
     subclasses: list[tuple[str, ...]]
+    origins: Int[np.ndarray, " examples"]  # Each example's source, by its place in data.source.
 
     def __len__(self) -> int:
         return len(self.subclasses)
@@ -47,6 +49,7 @@ def _mapped(items: Sequence[Any], convert: Callable[[Any], Any]) -> Sequence[Any
 @dataclasses.dataclass(frozen=True)
 class Dataset:
     folder: Path
+    format_version: int
     recipe: dict[str, Any]  # The sources' hashes and the settings: what makes it this dataset.
     input_summary: str  # What was read, and what was skipped.
     splits: dict[str, Split]
@@ -65,5 +68,7 @@ class Dataset:
                         _mapped(records, from_record),
                         Sizes(index["tokens"], index["graphs"]),
                         subclasses,
+                        index.get("origins", np.zeros(len(subclasses), int)),  # Not in format 1.
                     )
-            return cls(folder, manifest["recipe"], manifest["account"], splits)
+            version, recipe = manifest["format_version"], manifest["recipe"]
+            return cls(folder, version, recipe, manifest["account"], splits)

@@ -25,6 +25,14 @@ class Example:
     vectors: Float[np.ndarray, "S D"] | None = None
     date: str = ""
     cpc: tuple[str, ...] = ()
+    all_claims: tuple[str, ...] = ()  # Selected or not.
+
+    @property
+    def parts(self) -> frozenset[str]:
+        """Which of a patent's parts it has."""
+        title, abstract, *claims = self.texts
+        texts = {"title": title, "abstract": abstract, "claims": claims or self.all_claims}
+        return frozenset(part for part, text in texts.items() if text)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,10 +50,7 @@ class Preprocessor:
         examples = []
         for patent, ranked in zip(patents, to_rank, strict=True):
             claims = self.candidates(patent)
-            selected = list(range(min(len(claims), self.max_claims)))
-            if ranked:
-                query, *vectors = selector.vectors(ranked)
-                selected = most_similar(query, np.stack(vectors), self.max_claims)
+            selected = self._select(patent, selector.vectors(ranked))
             texts = [patent.title, patent.abstract, *(claims[place].text for place in selected)]
             example = Example(
                 id=patent.id,
@@ -56,6 +61,7 @@ class Preprocessor:
                 claim_numbers=[claims[place].number for place in selected],
                 tokens=encoder.tokens(texts),
                 edges=reconstruct_edges(claims, selected),
+                all_claims=tuple(claim.text for claim in patent.claims),
             )
             examples.append(example)
         if not embed:
@@ -64,6 +70,16 @@ class Preprocessor:
         return [
             dataclasses.replace(e, vectors=np.stack(encoder.vectors(e.texts))) for e in examples
         ]
+
+    def _select(self, patent: Patent, ranked: Sequence[Float[np.ndarray, " D"]]) -> list[int]:
+        """Positions among the candidates. `ranked` has the vectors of `_texts_to_rank`."""
+        if ranked:
+            return most_similar(ranked[0], np.stack(ranked[1:]), self.max_claims)
+        claims = self.candidates(patent)
+        if self.selection != "if_no_abstract":
+            return list(range(min(len(claims), self.max_claims)))
+        independent = [place for place, claim in enumerate(claims) if not claim.parents]
+        return [] if patent.abstract else independent[: self.max_claims]
 
     def _texts_to_rank(self, patent: Patent) -> list[str]:
         """The query and the claims, where there are more claims than fit."""
@@ -82,9 +98,9 @@ class Preprocessor:
         self.selector.release_devices()
 
     def candidates(self, patent: Patent) -> Sequence[Claim]:
-        if self.selection == "similarity":
+        if self.selection != "first":
             return patent.claims
-        claims = list(patent.claims)  # "first": as printed, canceled ones included.
+        claims = list(patent.claims)  # As printed, canceled ones included.
         for canceled in patent.canceled_claims:
             claims.insert(sum(claim.number < canceled.number for claim in claims), canceled)
         return claims

@@ -35,7 +35,7 @@ def embed_scheme_texts(texts: Sequence[Patent], preprocessor: Preprocessor) -> S
     for chunk in chunks(texts, _TEXTS_AT_ONCE, "Embedding the scheme"):
         examples += preprocessor(chunk)
     sizes = Sizes.of(examples, preprocessor.max_claims)
-    return Split(examples, sizes, [text.subclasses for text in texts])
+    return Split(examples, sizes, [text.subclasses for text in texts], np.zeros(len(texts), int))
 
 
 def node_vectors(

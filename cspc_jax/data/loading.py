@@ -4,11 +4,15 @@ import dataclasses
 import logging
 from collections.abc import Sequence
 
+import numpy as np
+from jaxtyping import Float
+
 from cspc_jax.config_schema import DataSettings, EncoderSettings
 from cspc_jax.data.builder import PreprocessorSpec, open_preprocessor
 from cspc_jax.data.dataset import Dataset, Split
 from cspc_jax.data.examples import Preprocessor
 from cspc_jax.data.preparing import prepare_dataset
+from cspc_jax.errors import CspcError
 from cspc_jax.files.sources import Source
 
 _log = logging.getLogger(__name__)
@@ -18,6 +22,7 @@ _log = logging.getLogger(__name__)
 class Data:
     dataset: Dataset
     preprocessor: Preprocessor
+    train_weights: Float[np.ndarray, " examples"]
 
     @property
     def train(self) -> Split:
@@ -36,8 +41,21 @@ class Data:
 def load_data(
     source: Source, labels: Sequence[str] | None, data: DataSettings, encoder: EncoderSettings
 ) -> Data:
+    origins = [file.origin for file in source.files]
+    if source.dataset:
+        origins = Dataset.open(source.dataset).recipe.get("origins", [0])
+    weights = _source_weights(data.weights, 1 + max(origins, default=0))
     spec = PreprocessorSpec.of(data, encoder)
     dataset = prepare_dataset(source, labels, spec, data)
     sizes = ", ".join(f"{name} {len(split)}" for name, split in dataset.splits.items())
     _log.info("%s\nDataset: %s (%s)", dataset.input_summary, dataset.folder, sizes)
-    return Data(dataset, open_preprocessor(spec))
+    return Data(dataset, open_preprocessor(spec), weights[dataset.splits["train"].origins])
+
+
+def _source_weights(given: Sequence[float], sources: int) -> Float[np.ndarray, " sources"]:
+    if given and len(given) != sources:
+        raise CspcError(
+            f"data.weights needs a number for each source between the commas of data.source: "
+            f"{sources}, not {len(given)}."
+        )
+    return np.array(given or [1] * sources, np.float32)

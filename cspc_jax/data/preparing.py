@@ -19,7 +19,7 @@ from cspc_jax.config_schema import DataSettings
 from cspc_jax.data import builder
 from cspc_jax.data.builder import PreprocessorSpec, open_preprocessor
 from cspc_jax.data.dataset import FORMAT_VERSION, Dataset
-from cspc_jax.data.splits import Shards, write_shards
+from cspc_jax.data.splits import write_shards
 from cspc_jax.devices.hosts import from_first_host, is_first_host, wait_for_all_hosts
 from cspc_jax.errors import CspcError
 from cspc_jax.files.entries import ReadOptions
@@ -39,6 +39,7 @@ def prepare_dataset(
         _log.warning("Not read, being of another kind: %s", path)
     recipe = _settings(spec) | {
         "sources": source.digests(),
+        "origins": [file.origin for file in source.files],
         "columns": dict(ReadOptions.from_setting(settings.columns).columns),
         "labels": labels and _digest(labels),
     }
@@ -105,7 +106,7 @@ def _build(
         shards = pickle.loads((work / "shards").read_bytes())  # Written just now, by this build.
         jobs = builder.plan_jobs(shards, spec, labels or shards.train_subclasses, scratch)
         if not settings.beam:
-            _run_own_jobs(jobs, shards)
+            _run_own_jobs(jobs)
         elif is_first_host():
             builder.run_on_beam(jobs, settings.beam)
         wait_for_all_hosts()
@@ -120,9 +121,9 @@ def _build(
             write_json(scratch / DATASET_MANIFEST, manifest)
 
 
-def _run_own_jobs(jobs: Sequence[builder.ShardJob], shards: Shards) -> None:
+def _run_own_jobs(jobs: Sequence[builder.ShardJob]) -> None:
     own = jobs[jax.process_index() :: jax.process_count()]
-    patents = sum(shards.sizes[job.patents] for job in own)
+    patents = sum(len(job.origins) for job in own)
     with tqdm(
         desc="Building", total=patents, unit="patent", mininterval=1, disable=not is_first_host()
     ) as bar:

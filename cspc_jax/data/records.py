@@ -31,6 +31,7 @@ def record_features(
         "cpc": tfds.features.Sequence(tfds.features.Text()),
         "labels": tfds.features.Sequence(tfds.features.ClassLabel(names=labels)),
         "texts": tfds.features.Sequence(tfds.features.Text(), length=texts),
+        "all_claims": tfds.features.Sequence(tfds.features.Text()),
         "tokens": tensor(np.int32, texts, max_tokens),
         "token_mask": tensor(np.bool_, texts, max_tokens),
         "claim_numbers": tensor(np.int32, room.claims),
@@ -61,6 +62,7 @@ def to_record(
         "cpc": list(example.cpc),
         "labels": [symbol for symbol in subclasses_of(example.ipc) if symbol in labels],
         "texts": example.texts + [""] * (texts - len(example.texts)),
+        "all_claims": list(example.all_claims),
         "tokens": tokens,
         "token_mask": token_mask,
         "claim_numbers": _padded(np.array(example.claim_numbers, np.int32), room.claims),
@@ -89,8 +91,9 @@ def from_record(record: Mapping[str, Any]) -> Example:
             record["coreference_edges"][record["coreference_mask"]],
         ),
         vectors=record["vectors"][:texts] if "vectors" in record else None,
-        date=record.get("date", b"").decode(),  # Format 1 has neither.
+        date=record.get("date", b"").decode(),  # Format 1 lacks these three.
         cpc=tuple(code.decode() for code in record.get("cpc", ())),
+        all_claims=tuple(claim.decode() for claim in record.get("all_claims", ())),
     )
 
 

@@ -1,6 +1,5 @@
 """Source files parsed in parallel, freed of duplicates, and cut into shards of three splits."""
 
-import collections
 import concurrent.futures
 import contextlib
 import gzip
@@ -27,7 +26,7 @@ _WORTH_PROCESSES = 16 * MIB
 
 class Shards(NamedTuple):
     files: dict[str, list[Path]]
-    sizes: collections.Counter[Path]
+    origins: dict[Path, list[int]]  # Of each shard's patents.
     train_subclasses: list[str]
     tally: Tally
 
@@ -38,7 +37,7 @@ def write_shards(
     """Of patents with the same number the first stays, with test and validation files first."""
     sources = sorted(sources, key=lambda s: ("test", "validation", "train", None).index(s.split))
     has_validation = any(source.split == "validation" for source in sources)
-    shards = Shards(files={}, sizes=collections.Counter(), train_subclasses=[], tally=Tally())
+    shards = Shards(files={}, origins={}, train_subclasses=[], tally=Tally())
     seen: set[bytes] = set()
     subclasses: set[str] = set()
     for source, parsed, tally in _parse_all(sources, options, folder, workers):
@@ -54,9 +53,9 @@ def write_shards(
             if split == "train":
                 subclasses.update(patent.subclasses)
             files = shards.files.setdefault(split, [])
-            if not files or shards.sizes[files[-1]] == SHARD_SIZE:
+            if not files or len(shards.origins[files[-1]]) == SHARD_SIZE:
                 files.append(folder / f"{split}-{len(files)}")
-            shards.sizes[files[-1]] += 1
+            shards.origins.setdefault(files[-1], []).append(source.origin)
             with _open(files[-1], "ab") as file:
                 pickle.dump(patent, file)
         parsed.unlink()

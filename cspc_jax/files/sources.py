@@ -22,6 +22,7 @@ _SPLIT_NAME = re.compile(r"(train|validation|test|val|valid|dev)(?:[-_]\d.*?)?(?
 class SourceFile(NamedTuple):
     path: Path
     split: str | None  # None: by a hash of each patent's number.
+    origin: int  # Which of the sources between the commas it belongs to.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,9 +45,10 @@ def find_source(source: str) -> Source:
     source = source or str(SAMPLE / "patents")
     if os.path.exists(Path(source, DATASET_MANIFEST).expanduser()):
         return Source(dataset=Path(source).expanduser())
-    found: dict[Path, str | None] = {}
+    found: dict[Path, SourceFile] = {}
     passed_over: list[Path] = []
-    for part in [source] if os.path.exists(os.path.expanduser(source)) else source.split(","):
+    parts = [source] if os.path.exists(os.path.expanduser(source)) else source.split(",")
+    for origin, part in enumerate(parts):
         given = Path(part.strip()).expanduser()
         matches = [] if given.exists() else sorted(glob.glob(str(given)))
         for root in map(Path, matches or [str(given)]):
@@ -55,10 +57,11 @@ def find_source(source: str) -> Source:
             for file in files:
                 names = map(_SPLIT_NAME.fullmatch, reversed(file.relative_to(root.parent).parts))
                 name = next((match[1].lower() for match in names if match), None)
-                found[file] = name if name in (*SPLITS, None) else "validation"
-    named = "train" in found.values()
+                split = name if name in (*SPLITS, None) else "validation"
+                found[file] = SourceFile(file, split, origin)
+    named = any(file.split == "train" for file in found.values())
     return Source(
-        files=[SourceFile(file, split if named else None) for file, split in found.items()],
+        files=[file if named else file._replace(split=None) for file in found.values()],
         passed_over=passed_over,
     )
 

@@ -1,6 +1,7 @@
 """A trained network made into a whole model: the word model, the indices, and the blend."""
 
 import collections
+import dataclasses
 import importlib.metadata
 import logging
 from collections.abc import Iterator
@@ -8,10 +9,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from cspc_jax.config_schema import BlendSettings, Settings
-from cspc_jax.data.dataset import Split
+from cspc_jax.data.dataset import Dataset, Split
 from cspc_jax.data.loading import Data
+from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.inference.blend import Blend, NeighbourVote, NetworkFeatures
+from cspc_jax.inference.blend_fitting import fit_blend
 from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.trained import TrainedModel
@@ -22,10 +25,18 @@ from cspc_jax.models.network import Network
 from cspc_jax.models.operations import unit_rows
 
 _LIBRARIES = ("jax", "flax", "optax", "jraph", "transformers", "tensorflow-datasets")
-_ENOUGH_TO_FIT = 1500  # Validation patents, for eight numbers.
 _SCHEME_EMPHASIS = 0.5
 
 _log = logging.getLogger(__name__)
+
+
+def check_dataset(dataset: Dataset, settings: BlendSettings) -> None:
+    """Before training, so that none is wasted."""
+    if settings.words and settings.word_claims == "all" and dataset.format_version == 1:
+        raise CspcError(
+            f"blend.word_claims=all needs every claim, and the dataset {dataset.folder} holds only "
+            "the selected ones. Give the patent files as data.source."
+        )
 
 
 def assemble(
@@ -39,13 +50,13 @@ def assemble(
     """Its decision rule is still untuned: see `TrainedModel.evaluated`."""
     neighbours = _neighbours(data.train, features["train"])
     preprocessor = data.preprocessor
-    return TrainedModel(
+    model = TrainedModel(
         preprocessor=preprocessor.with_encoder(fine_tuned) if fine_tuned else preprocessor,
         network=network,
         network_settings=settings.model,
         scheme=labels.scheme,
         parents=labels.parents,
-        blend=_blend(settings.blend, data, labels, neighbours, features.get("validation")),
+        blend=Blend(),
         rule=DecisionRule(),
         neighbours=neighbours,
         groups=_main_groups(labels, features.get("scheme")),
@@ -55,42 +66,41 @@ def assemble(
             "libraries": {name: importlib.metadata.version(name) for name in _LIBRARIES},
         },
     )
+    wanted = settings.blend
+    if not (wanted.calibrate or wanted.words or wanted.neighbours or wanted.partial_inputs):
+        return model
+    model = dataclasses.replace(model, blend=_blend(wanted, data, labels, neighbours))
+    blend = fit_blend(model, features.get("validation"), wanted.partial_inputs)
+    return dataclasses.replace(model, blend=blend)
 
 
 def _blend(
-    settings: BlendSettings,
-    data: Data,
-    labels: LabelSpace,
-    neighbours: Neighbours,
-    validation: NetworkFeatures | None,
+    settings: BlendSettings, data: Data, labels: LabelSpace, neighbours: Neighbours
 ) -> Blend:
-    if not (settings.calibrate or settings.words or settings.neighbours):
-        return Blend()
-    scheme = labels.scheme
-    blend = Blend(
-        label_counts=scheme.indicators(data.train.subclasses).sum(0).tolist(),
-        words=_word_model(data.train, labels) if settings.words else None,
-        vote=NeighbourVote(neighbours, scheme, settings.neighbours)
-        if settings.neighbours
-        else None,
+    scheme, origins = labels.scheme, data.train.origins
+    truths = scheme.indicators(data.train.subclasses)
+    voters = settings.neighbours
+    return Blend(
+        label_counts=[truths[origins == source].sum(0).tolist() for source in np.unique(origins)],
+        words=_word_model(settings, data, labels) if settings.words else None,
+        reads_all_claims=settings.word_claims == "all",
+        vote=NeighbourVote(neighbours, scheme, voters) if voters else None,
     )
-    if validation is None:
-        return blend.unfitted()
-    truths = data.truths["validation"][:_ENOUGH_TO_FIT]
-    return blend.fitted(validation.part(0, len(truths)), scheme.indicators(truths).toarray() > 0)
 
 
-def _word_model(train: Split, labels: LabelSpace) -> WordModel:
+def _word_model(settings: BlendSettings, data: Data, labels: LabelSpace) -> WordModel:
     _log.info("Fitting the word model.")
     scheme = labels.long_texts
 
     def documents() -> Iterator[str]:
-        yield from (document_of(example.texts) for example in train)
+        yield from (document_of(example, settings.word_claims == "all") for example in data.train)
         yield from (text for _, text in scheme)
 
-    truths = [*train.subclasses, *([symbol] for symbol, _ in scheme)]
-    emphasis = np.array([1] * len(train) + [_SCHEME_EMPHASIS] * len(scheme), np.float32)
-    return WordModel.fit(documents, labels.scheme.indicators(truths), emphasis)
+    truths = [*data.train.subclasses, *([symbol] for symbol, _ in scheme)]
+    emphasis = np.append(data.train_weights, np.full(len(scheme), _SCHEME_EMPHASIS, np.float32))
+    return WordModel.fit(
+        documents, labels.scheme.indicators(truths), emphasis, settings.word_weights
+    )
 
 
 def _main_groups(labels: LabelSpace, features: NetworkFeatures | None) -> MainGroups:

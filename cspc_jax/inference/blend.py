@@ -3,37 +3,40 @@
 import dataclasses
 import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float
+from jaxtyping import Float
 from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
-from cspc_jax.inference.calibration import UNCALIBRATED, fit_calibration, fit_weights, probabilities
+from cspc_jax.chunks import chunks
+from cspc_jax.data.examples import Example
+from cspc_jax.inference.calibration import UNCALIBRATED, probabilities
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.words import WordModel, document_of
 from cspc_jax.labels.scheme import Scheme
 
 # Each signal is in logarithms, so the blend is a weighted product. The floors keep one
 # signal's zero from being a veto.
-_START = {"network": 0.7, "frequency": 0.0, "words": 1.0, "neighbours": 0.2}
 _WORDS_FLOOR, _VOTE_FLOOR = 0.03, 0.02
 _VOTE_SHARPNESS = 20
 _PATENTS_AT_ONCE = 256  # The signals take many times the memory of the scores.
+
+Signals = dict[str, Float[np.ndarray, "B C"]]
 
 
 class NetworkFeatures(NamedTuple):
     logits: Float[np.ndarray, "B C"]
     vectors: Float[np.ndarray, "B D"]
-    texts: Sequence[Sequence[str]]  # Each patent's title, abstract and selected claims.
+    examples: Sequence[Example]
 
-    def part(self, start: int, stop: int) -> "NetworkFeatures":
-        return NetworkFeatures(
-            self.logits[start:stop], self.vectors[start:stop], self.texts[start:stop]
-        )
+    def take(self, rows: Iterable[int]) -> "NetworkFeatures":
+        rows = list(rows)
+        examples = [self.examples[row] for row in rows]
+        return NetworkFeatures(self.logits[rows], self.vectors[rows], examples)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,52 +57,53 @@ class NeighbourVote:
 
 
 @dataclasses.dataclass(frozen=True)
-class Blend:
-    label_counts: Sequence[float] = ()  # Of the training patents.
-    words: WordModel | None = None
-    vote: NeighbourVote | None = None
-    weights: dict[str, float] | None = None  # None: the network's own sigmoid, as in the paper.
+class Mix:
+    """How to weigh the signals, and how to read their sum as probabilities."""
+
+    weights: dict[str, float]
     calibration: Sequence[float] = UNCALIBRATED
 
+    def __call__(self, signals: Signals, rows: Sequence[int]) -> Float[np.ndarray, "rows C"]:
+        terms = [weight * signals[name][rows] for name, weight in self.weights.items()]
+        return probabilities(np.sum(terms, 0), self.calibration)
+
+
+def kind_of(parts: Iterable[str]) -> str:
+    """The name of a kind of input, such as "abstract+title"."""
+    return "+".join(sorted(parts))
+
+
+@dataclasses.dataclass(frozen=True)
+class Blend:
+    label_counts: Sequence[Sequence[float]] = ()  # Of each source's training patents.
+    words: WordModel | None = None
+    reads_all_claims: bool = False  # Whether the word model does, or only the selected ones.
+    vote: NeighbourVote | None = None
+    mix: Mix | None = None  # None: the network's own sigmoid, as in the paper.
+    mix_of_kind: Mapping[str, Mix] = dataclasses.field(default_factory=dict)
+
     def __call__(self, features: NetworkFeatures) -> Float[np.ndarray, "B C"]:
+        if self.mix is None:
+            return expit(features.logits.astype(np.float64))
         scores = np.zeros(features.logits.shape)
-        for start in range(0, len(scores), _PATENTS_AT_ONCE):
-            stop = start + _PATENTS_AT_ONCE
-            scores[start:stop] = self._scores(features.part(start, stop))
+        for chunk in chunks(range(len(scores)), _PATENTS_AT_ONCE):
+            some = features.take(chunk)
+            signals = self.signals(some)
+            kinds = [kind_of(example.parts) for example in some.examples]
+            for kind in set(kinds):
+                rows = [row for row, own in enumerate(kinds) if own == kind]
+                scores[np.array(chunk)[rows]] = self.mix_of_kind.get(kind, self.mix)(signals, rows)
         return scores
 
-    def _scores(self, features: NetworkFeatures) -> Float[np.ndarray, "B C"]:
-        if self.weights is None:
-            return expit(features.logits.astype(np.float64))
-        signals = self._signals(features)
-        logits = np.sum([weight * signals[name] for name, weight in self.weights.items()], 0)
-        return probabilities(logits, self.calibration)
-
-    def unfitted(self) -> "Blend":
-        """With the usual weights, for want of validation patents."""
-        absent = {"words": not self.words, "neighbours": not self.vote}
-        return dataclasses.replace(
-            self, weights={k: w for k, w in _START.items() if not absent.get(k)}
-        )
-
-    def fitted(self, features: NetworkFeatures, truth: Bool[np.ndarray, "B C"]) -> "Blend":
-        signals = self._signals(features)
-        stacked = np.stack(list(signals.values()), axis=-1)
-        weights = fit_weights(stacked, truth, [_START[name] for name in signals])
-        return dataclasses.replace(
-            self,
-            weights=dict(zip(signals, weights, strict=True)),
-            calibration=fit_calibration(stacked @ np.array(weights), truth),
-        )
-
-    def _signals(self, features: NetworkFeatures) -> dict[str, Float[np.ndarray, "B C"]]:
-        frequency = np.broadcast_to(
-            np.log1p(np.array(self.label_counts, np.float32)), features.logits.shape
-        )
-        signals = {"network": features.logits, "frequency": frequency}
+    def signals(self, features: NetworkFeatures) -> Signals:
+        signals = {"network": features.logits}
+        for source, counts in enumerate(self.label_counts):
+            name = f"frequency {source + 1}" if source else "frequency"
+            frequency = np.log1p(np.array(counts, np.float32))
+            signals[name] = np.broadcast_to(frequency, features.logits.shape)
         if self.words:
-            scores = self.words(map(document_of, features.texts))
-            signals["words"] = np.log(np.maximum(scores, 0) + _WORDS_FLOOR)
+            documents = (document_of(e, self.reads_all_claims) for e in features.examples)
+            signals["words"] = np.log(np.maximum(self.words(documents), 0) + _WORDS_FLOOR)
         if self.vote:
             signals["neighbours"] = np.log(self.vote(features.vectors) + _VOTE_FLOOR)
         return signals
@@ -109,8 +113,10 @@ class Blend:
             self.words.save(folder)
         stored = {
             "voters": self.vote.voters if self.vote else 0,
-            "weights": self.weights,
-            "calibration": self.calibration,
+            "weights": self.mix and self.mix.weights,
+            "calibration": self.mix and self.mix.calibration,
+            "kinds": {kind: dataclasses.asdict(mix) for kind, mix in self.mix_of_kind.items()},
+            "reads_all_claims": self.reads_all_claims,
             "label_counts": self.label_counts,
         }
         (folder / "blend.json").write_text(json.dumps(stored))
@@ -119,11 +125,15 @@ class Blend:
     def load(cls, folder: Path, scheme: Scheme, neighbours: Neighbours) -> "Blend":
         stored = json.loads((folder / "blend.json").read_bytes())
         if "label_counts" not in stored:  # Format 1.
-            stored["label_counts"] = neighbours.indicators(scheme).sum(0).tolist()
+            counts = neighbours.indicators(scheme).sum(0).tolist()
+            stored |= {"label_counts": [counts], "kinds": {}, "reads_all_claims": False}
+        if stored["weights"] is None:
+            return cls()
         return cls(
             label_counts=stored["label_counts"],
-            words=WordModel.load(folder) if "words" in (stored["weights"] or ()) else None,
+            words=WordModel.load(folder) if "words" in stored["weights"] else None,
+            reads_all_claims=stored["reads_all_claims"],
             vote=NeighbourVote(neighbours, scheme, stored["voters"]) if stored["voters"] else None,
-            weights=stored["weights"],
-            calibration=stored["calibration"],
+            mix=Mix(stored["weights"], stored["calibration"]),
+            mix_of_kind={kind: Mix(**mix) for kind, mix in stored["kinds"].items()},
         )

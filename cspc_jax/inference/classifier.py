@@ -2,33 +2,24 @@
 
 import copy
 import dataclasses
-import functools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
-import jax
-import numpy as np
-from flax import nnx
-from jaxtyping import Float
-
 from cspc_jax.chunks import chunks
-from cspc_jax.data.batches import Capacity, gather_graphs, gather_vectors
 from cspc_jax.data.examples import Example
 from cspc_jax.data.vector_cache import vector_cache_dir
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.metrics import Ranking
-from cspc_jax.inference.blend import NetworkFeatures
+from cspc_jax.inference.doubts import doubt_about
 from cspc_jax.inference.explain import explain_example
 from cspc_jax.inference.predictions import Label, Prediction
+from cspc_jax.inference.ready import READY_MODEL
 from cspc_jax.inference.trained import TrainedModel
-from cspc_jax.models.graphs import Graphs
-from cspc_jax.models.network import Outputs
 from cspc_jax.patents.record import Patent
 from cspc_jax.storage import local_or_hub
 
 PATENTS_AT_ONCE = 64
-_PATENTS_PER_CALL = 4
 _NO_TEXT = "no title, abstract or claims"
 
 
@@ -37,17 +28,18 @@ class Classifier:
 
     def __init__(self, model: TrainedModel):
         self._model = model
-        self._graph, self._state = nnx.split(model.network)
-        self._capacity = Capacity.for_any(_PATENTS_PER_CALL, model.preprocessor.max_claims)
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str], *, cache: bool = False) -> "Classifier":
-        """Open an exported model by its folder or its Hugging Face repository name.
+    def load(
+        cls, model: str | os.PathLike[str] | None = None, *, cache: bool = False
+    ) -> "Classifier":
+        """Open the ready model, or an exported one by its folder or its name on the hub.
 
         With `cache`, text vectors are kept on disk and reused; without, nothing is written.
         """
         cache_dir = vector_cache_dir() if cache else None
-        return cls(TrainedModel.load(local_or_hub(model), cache_dir))
+        folder = READY_MODEL if model is None else local_or_hub(model)
+        return cls(TrainedModel.load(folder, cache_dir))
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -56,9 +48,13 @@ class Classifier:
 
     def describe(self) -> dict[str, Any]:
         """The labels with their titles, the scheme's version, the config and the scores."""
-        scheme = self._model.scheme
-        labels = [{"symbol": symbol, "title": scheme.titles[symbol]} for symbol in self.labels]
-        return {"scheme": scheme.version, **copy.deepcopy(self._model.about), "labels": labels}
+        labels = []
+        for symbol in self.labels:
+            title, source, link = self._model.captions[symbol]
+            marks = {"title_source": source, "link": link} if source else {}
+            labels.append({"symbol": symbol, "title": title, **marks})
+        about = copy.deepcopy(self._model.about)
+        return {"scheme": self._model.scheme.version, **about, "labels": labels}
 
     def warm_up(self) -> None:
         """Compile everything now, so that no later call waits for it."""
@@ -77,7 +73,8 @@ class Classifier:
         """One prediction per patent, in order, with its `top` best labels.
 
         With `min_precision`, such as 0.9, `review` marks the patents whose best label scores
-        below the level that was that precise on validation.
+        below the level that was that precise on validation. `unsure` gives the reason where the
+        labels should not be used.
         """
         if isinstance(patents, Patent):
             raise CspcError("predict takes several patents: write predict([patent]).")
@@ -86,12 +83,12 @@ class Classifier:
         predictions = []
         for chunk in chunks(patents, PATENTS_AT_ONCE):
             examples = self._model.preprocessor(chunk)
-            scores = self._model.blend(self._features(examples))
+            scores = self._model.blend(self._model.features(examples))
             rankings = self._model.rule.rank(scores, self.labels, top)
             for patent, example, ranking in zip(chunk, examples, rankings, strict=True):
-                prediction = self._prediction(example, ranking, min_precision)
+                prediction = self._prediction(patent, example, ranking, min_precision)
                 if explain and prediction.labels:
-                    why = explain_example(self._model, self._features, patent, example, ranking)
+                    why = explain_example(self._model, patent, example, ranking)
                     prediction = dataclasses.replace(prediction, explanation=why)
                 predictions.append(prediction)
         return predictions
@@ -101,32 +98,19 @@ class Classifier:
         return self.predict([patent], top=top, explain=True)[0]
 
     def _prediction(
-        self, example: Example, ranking: Ranking, min_precision: float | None
+        self, patent: Patent, example: Example, ranking: Ranking, min_precision: float | None
     ) -> Prediction:
         if not any(example.texts):
             return Prediction(example.id, (), None if min_precision is None else True, _NO_TEXT)
         labels = tuple(
-            Label(symbol, self._model.scheme.titles[symbol], score, symbol in ranking.assigned)
+            self._label(symbol, score, assigned=symbol in ranking.assigned)
             for symbol, score in zip(ranking.symbols, ranking.scores, strict=True)
         )
-        if min_precision is None:
-            return Prediction(example.id, labels)
-        lowest = self._model.rule.accepted_from(min_precision)
-        return Prediction(example.id, labels, review=labels[0].score < lowest)
+        unsure, review = doubt_about(patent, labels[0].score), None
+        if min_precision is not None:
+            review = bool(unsure) or labels[0].score < self._model.rule.accepted_from(min_precision)
+        return Prediction(example.id, labels, review=review, unsure=unsure)
 
-    def _features(self, examples: Sequence[Example]) -> NetworkFeatures:
-        logits, vectors = [], []
-        for some in chunks(examples, _PATENTS_PER_CALL):
-            texts = gather_vectors(some, self._capacity, self._model.preprocessor.encoder.width)
-            outputs = _apply(self._graph, self._state, texts, gather_graphs(some, self._capacity))
-            logits.append(np.asarray(outputs.logits)[0, : len(some)])
-            vectors.append(np.asarray(outputs.patents)[: len(some)])
-        texts_of_each = [example.texts for example in examples]
-        return NetworkFeatures(np.concatenate(logits), np.concatenate(vectors), texts_of_each)
-
-
-@functools.partial(jax.jit, static_argnums=0)
-def _apply(
-    graph: nnx.GraphDef, state: nnx.State, texts: Float[np.ndarray, "S D"], graphs: Graphs
-) -> Outputs:
-    return nnx.merge(graph, state)(texts, graphs)
+    def _label(self, symbol: str, score: float, assigned: bool) -> Label:
+        caption = self._model.captions[symbol]
+        return Label(symbol, caption.title, score, assigned, caption.source, caption.link)

@@ -5,21 +5,41 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from cspc_jax.files.cells import inert, printable
-from cspc_jax.inference.predictions import Explanation, Prediction
+from cspc_jax.inference.predictions import Explanation, Label, Prediction
+from cspc_jax.labels.captions import MODEL_WRITTEN
+
+_CAPTIONS_NOTE = "† A model-written caption. `cspc download titles` fetches the official titles."
 
 
-def as_text(prediction: Prediction) -> str:
+def write_table(predictions: Iterable[Prediction], file: TextIO) -> None:
+    has_captions = False
+    for prediction in predictions:
+        print(_as_text(prediction), file=file)
+        has_captions |= any(label.title_source == MODEL_WRITTEN for label in prediction.labels)
+    if has_captions:
+        print(_CAPTIONS_NOTE, file=file)
+
+
+def _as_text(prediction: Prediction) -> str:
     lines = [prediction.id + ("  (review)" if prediction.review else "")]
     if prediction.error:
         lines.append(f"  not classified: {prediction.error}")
+    if prediction.unsure:
+        lines.append(f"  too unsure: {prediction.unsure}")
     for label in prediction.labels:
-        title = _short(label.title)
+        mark = "*" if label.assigned and not prediction.unsure else " "
         lines.append(
-            f"  {'*' if label.assigned else ' '} {label.symbol}  {label.score:.2f}  {title}"
+            f"  {mark} {label.symbol}  {label.score:.2f}  {_short(label.title)}{_dagger(label)}"
         )
+    if prediction.labels and prediction.labels[0].link and not prediction.unsure:
+        lines.append(f"    {prediction.labels[0].link}")
     if prediction.explanation:
         lines += _reasons(prediction.explanation)
     return "\n".join(map(printable, lines))
+
+
+def _dagger(label: Label) -> str:
+    return " †" if label.title_source == MODEL_WRITTEN else ""
 
 
 def _reasons(explanation: Explanation) -> Iterator[str]:
@@ -35,7 +55,8 @@ def _reasons(explanation: Explanation) -> Iterator[str]:
     for part in explanation.parts:
         points = f"{100 * part.influence[best]:+.1f}" if part.selected else "not selected"
         yield f"  {points:>12}  {part.kind:8}  {_short(part.text)}"
-    yield from ("", "  Similar training patents:")
+    if explanation.similar:
+        yield from ("", "  Similar training patents:")
     for other in explanation.similar:
         codes = ", ".join(other.ipc[:3])
         yield f"      {other.similarity:.2f}  {other.id}  {_short(other.title, 48)}  {codes}"
@@ -49,19 +70,23 @@ def _short(text: str, width: int = 76) -> str:
 def write_csv(predictions: Iterable[Prediction], file: TextIO) -> None:
     """One row per patent: its best label, the assigned ones, and all that were ranked."""
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(["id", "symbol", "title", "score", "assigned", "ranking", "review", "error"])
+    writer.writerow(
+        "id symbol title score assigned ranking review error unsure title_source link".split()
+    )
     for prediction in predictions:
         labels = prediction.labels
+        best = labels[0] if labels else Label("", "", 0, assigned=False)
         row = [
             prediction.id,
-            *(
-                (labels[0].symbol, labels[0].title, f"{labels[0].score:.4f}")
-                if labels
-                else [""] * 3
-            ),
+            best.symbol,
+            best.title,
+            f"{best.score:.4f}" if labels else "",
             "; ".join(label.symbol for label in labels if label.assigned),
             "; ".join(f"{label.symbol} {label.score:.4f}" for label in labels),
             {None: "", True: "yes", False: "no"}[prediction.review],
             prediction.error or "",
+            prediction.unsure or "",
+            best.title_source or "",
+            best.link or "",
         ]
         writer.writerow(map(inert, row))

@@ -10,6 +10,9 @@ class Label:
     title: str
     score: float
     assigned: bool
+    # Where the model holds no titles of its own:
+    title_source: str | None = None  # "official" or "model-written".
+    link: str | None = None  # WIPO's entry.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -65,6 +68,7 @@ class Prediction:
     review: bool | None = None  # Set where a minimum precision was asked for.
     error: str | None = None  # Why there are no labels.
     explanation: Explanation | None = None
+    unsure: str | None = None  # Why the labels are too unsure to use.
 
     def to_dict(self) -> dict[str, Any]:
         """A line of `cspc predict --format jsonl`."""

@@ -1,26 +1,36 @@
 """Everything that an exported model holds, and its form on disk. See docs/formats.md."""
 
 import dataclasses
+import functools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import jax
+import numpy as np
 import safetensors.numpy
 from flax import nnx
+from jaxtyping import Float
 
+from cspc_jax.chunks import chunks
 from cspc_jax.config_schema import ModelSettings
-from cspc_jax.data.examples import Preprocessor
+from cspc_jax.data.batches import Capacity, gather_graphs, gather_vectors
+from cspc_jax.data.examples import Example, Preprocessor
+from cspc_jax.data.pinned_encoder import PinnedEncoder
 from cspc_jax.data.text_encoder import TextEncoder
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.evaluation.held_out import Evaluation
-from cspc_jax.inference.blend import Blend
+from cspc_jax.inference.blend import Blend, NetworkFeatures
 from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.model_card import model_card
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.labels.aggregation import Parents
+from cspc_jax.labels.captions import Caption, captions_of
 from cspc_jax.labels.scheme import Scheme
+from cspc_jax.models.graphs import Graphs
 from cspc_jax.models.heads import LabelNodes
-from cspc_jax.models.network import Network, build_network
+from cspc_jax.models.network import Network, Outputs, build_network
 from cspc_jax.models.version_1 import renamed_from_version_1
 from cspc_jax.models.weights import weights_of, with_weights
 from cspc_jax.storage import (
@@ -34,6 +44,7 @@ from cspc_jax.storage import (
 
 FORMAT_VERSION = 2
 MANIFEST = "model.json"
+_PATENTS_PER_CALL = 4
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,6 +59,25 @@ class TrainedModel:
     neighbours: Neighbours
     groups: MainGroups
     about: dict[str, Any]  # Config, figures and library versions, for people to read.
+    pinned_encoder: PinnedEncoder | None = None  # If set, it is stored in place of the encoder.
+
+    def features(self, examples: Sequence[Example]) -> NetworkFeatures:
+        capacity = Capacity.for_any(_PATENTS_PER_CALL, self.preprocessor.max_claims)
+        logits, vectors = [], []
+        for some in chunks(examples, _PATENTS_PER_CALL):
+            texts = gather_vectors(some, capacity, self.preprocessor.encoder.width)
+            outputs = _apply(*self._split_network, texts, gather_graphs(some, capacity))
+            logits.append(np.asarray(outputs.logits)[0, : len(some)])
+            vectors.append(np.asarray(outputs.patents)[: len(some)])
+        return NetworkFeatures(np.concatenate(logits), np.concatenate(vectors), examples)
+
+    @functools.cached_property
+    def captions(self) -> dict[str, Caption]:
+        return captions_of(self.scheme)
+
+    @functools.cached_property
+    def _split_network(self) -> tuple[nnx.GraphDef, nnx.State]:
+        return nnx.split(self.network)
 
     def evaluated(self, evaluation: Evaluation) -> "TrainedModel":
         about = self.about | {"figures": evaluation.figures}
@@ -55,7 +85,8 @@ class TrainedModel:
 
     def save(self, folder: Path) -> None:
         with replacing_folder(folder) as scratch:
-            self.preprocessor.encoder.save(scratch / "encoder")
+            if not self.pinned_encoder:
+                self.preprocessor.encoder.save(scratch / "encoder")
             if self.preprocessor.selector is not self.preprocessor.encoder:
                 self.preprocessor.selector.save(scratch / "selector")
             weights = safetensors.numpy.save(weights_of(self.network))
@@ -69,6 +100,7 @@ class TrainedModel:
                 "files": {
                     path.relative_to(scratch).as_posix(): file_digest(path) for path in files
                 },
+                "pinned_encoder": self.pinned_encoder and dataclasses.asdict(self.pinned_encoder),
                 "max_claims": self.preprocessor.max_claims,
                 "selection": self.preprocessor.selection,
                 "network": dataclasses.asdict(self.network_settings),
@@ -92,7 +124,13 @@ class TrainedModel:
                 if file_digest(folder / name) != digest:
                     raise CspcError(f"{folder / name} is damaged. Copy or export the model again.")
             precision = manifest["about"]["config"]["encoder"]["precision"]
-            encoder = selector = TextEncoder.load(folder / "encoder", cache_dir, None, precision)
+            pinned = None
+            if manifest.get("pinned_encoder"):
+                pinned = PinnedEncoder(**manifest["pinned_encoder"])
+                encoder = pinned.open(cache_dir, precision)
+            else:
+                encoder = TextEncoder.load(folder / "encoder", cache_dir, None, precision)
+            selector = encoder
             if "selector/encoder.json" in manifest["files"]:
                 selector = TextEncoder.load(folder / "selector", cache_dir, None, precision)
             scheme = Scheme(**manifest["scheme"])
@@ -119,4 +157,12 @@ class TrainedModel:
                 neighbours=neighbours,
                 groups=MainGroups.load(folder),
                 about=manifest["about"],
+                pinned_encoder=pinned,
             )
+
+
+@functools.partial(jax.jit, static_argnums=0)
+def _apply(
+    graph: nnx.GraphDef, state: nnx.State, texts: Float[np.ndarray, "S D"], graphs: Graphs
+) -> Outputs:
+    return nnx.merge(graph, state)(texts, graphs)

@@ -8,16 +8,17 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+import mmh3
 import numpy as np
 import scipy.sparse
 from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 
 from cspc_jax.chunks import chunks
+from cspc_jax.data.examples import Example
 
 _BUCKETS = 2**22  # Terms are hashed, so that no vocabulary grows with the corpus.
 _MOST_TERMS = 300_000
-_WEIGHTS_PER_LABEL = 8000
 _LABELS_AT_ONCE = 32
 _TEXTS_AT_ONCE = 1000
 _ITERATIONS = 10
@@ -26,13 +27,17 @@ _WORD = re.compile(r"[a-z]{2,}")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^su\W])s\b")
 
 
-def document_of(texts: Sequence[str]) -> str:
+def document_of(example: Example, all_claims: bool = False) -> str:
     """Title, abstract and claims as one text, in which the title's words count more."""
-    return " ".join([texts[0], texts[0], *texts])
+    title, abstract, *selected = example.texts
+    return " ".join(
+        [title, title, title, abstract, *(example.all_claims if all_claims else selected)]
+    )
 
 
 @dataclasses.dataclass(frozen=True)
 class WordModel:
+    stop_words: frozenset[str]
     buckets: Int[np.ndarray, " terms"]
     importance: Float[np.ndarray, " terms"]
     weights: csr_array  # Terms by labels.
@@ -43,23 +48,24 @@ class WordModel:
         documents: Callable[[], Iterable[str]],
         targets: csr_array,
         emphasis: Float[np.ndarray, " N"],
+        weights_per_label: int,
     ) -> "WordModel":
         """Ridge regression on TF-IDF. The documents are streamed twice and never held."""
-        frequency = np.zeros(2 * _BUCKETS, np.int32)
-        for counts in _count(documents()):
+        stop_words, frequency = _english_stop_words(), np.zeros(2 * _BUCKETS, np.int32)
+        for counts in _count(documents(), stop_words):
             frequency += np.bincount(counts.indices, minlength=len(frequency)).astype(np.int32)
         usable = np.flatnonzero((frequency >= 2) & (frequency <= max(0.3 * len(emphasis), 2)))
         usable = np.union1d(usable, [0])  # Never empty, however few the documents.
         buckets = np.sort(usable[np.argsort(-frequency[usable], kind="stable")[:_MOST_TERMS]])
         importance = 1 + np.log((1 + len(emphasis)) / (1 + frequency[buckets]))
         importance *= np.where(buckets < _BUCKETS, 1, _PAIR_WEIGHT)
-        model = cls(buckets, importance.astype(np.float32), csr_array((1, 1)))
+        model = cls(stop_words, buckets, importance.astype(np.float32), csr_array((1, 1)))
         features = model._features(documents())
         targets = csr_array(targets / np.sqrt(np.maximum(targets.sum(1), 1))[:, None])
 
         def solve(first: int) -> csr_array:
             block = targets[:, first : first + _LABELS_AT_ONCE].toarray().astype(np.float32)
-            return _largest(_ridge(features, block, emphasis))
+            return _largest(_ridge(features, block, emphasis), weights_per_label)
 
         with concurrent.futures.ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
             blocks = list(pool.map(solve, range(0, targets.shape[1], _LABELS_AT_ONCE)))
@@ -69,10 +75,8 @@ class WordModel:
         return (self._features(documents) @ self.weights).toarray()
 
     def _features(self, documents: Iterable[str]) -> csr_array:
-        from sklearn.preprocessing import normalize
-
         parts = []
-        for counts in _count(documents):
+        for counts in _count(documents, self.stop_words):
             places = np.searchsorted(self.buckets, counts.indices).clip(max=len(self.buckets) - 1)
             known = self.buckets[places] == counts.indices
             values = (1 + np.log(counts.data)) * self.importance[places] * known
@@ -81,30 +85,63 @@ class WordModel:
                 (counts.shape[0], len(self.buckets)),
             )
             part.eliminate_zeros()
-            parts.append(normalize(part))
+            lengths = np.sqrt(part.power(2).sum(1))
+            part.data /= np.repeat(lengths, np.diff(part.indptr))
+            parts.append(part)
         return scipy.sparse.vstack(parts, "csr")
 
+    def rounded(self) -> "WordModel":
+        """To the precision of float16, which compresses to a smaller file."""
+        weights = self.weights.copy()
+        weights.data[:] = weights.data.astype(np.float16)
+        return dataclasses.replace(self, weights=weights)
+
     def save(self, folder: Path) -> None:
-        np.savez(folder / "terms.npz", buckets=self.buckets, importance=self.importance)
-        scipy.sparse.save_npz(folder / "words.npz", self.weights, compressed=False)
+        np.savez_compressed(
+            folder / "terms.npz",
+            buckets=self.buckets,
+            importance=self.importance,
+            stop_words=sorted(self.stop_words),
+        )
+        scipy.sparse.save_npz(folder / "words.npz", self.weights)
 
     @classmethod
     def load(cls, folder: Path) -> "WordModel":
         with np.load(folder / "terms.npz") as terms:
-            return cls(**terms, weights=scipy.sparse.load_npz(folder / "words.npz"))
+            stored = frozenset(terms["stop_words"].tolist()) if "stop_words" in terms else None
+            return cls(
+                stop_words=stored or _english_stop_words(),  # Format 1 lacks them.
+                buckets=terms["buckets"],
+                importance=terms["importance"],
+                weights=scipy.sparse.load_npz(folder / "words.npz"),
+            )
 
 
-def _count(documents: Iterable[str]) -> Iterator[csr_array]:
-    """Counts of hashed words, and beside them of hashed pairs."""
-    from sklearn.feature_extraction import FeatureHasher  # Slow to import.
+def _english_stop_words() -> frozenset[str]:
+    """scikit-learn is slow to import, so a model keeps its own copy."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-    hasher = FeatureHasher(_BUCKETS, input_type="string", dtype=np.float32, alternate_sign=False)
+    return ENGLISH_STOP_WORDS
+
+
+def _count(documents: Iterable[str], stop_words: frozenset[str]) -> Iterator[csr_array]:
+    """Counts of hashed words, and beside them of hashed pairs."""
     for chunk in chunks(documents, _TEXTS_AT_ONCE):
         found = (_WORD.findall(_PLURAL.sub("", document.lower())) for document in chunk)
-        words = [[word for word in each if word not in ENGLISH_STOP_WORDS] for each in found]
+        words = [[word for word in each if word not in stop_words] for each in found]
         pairs = [list(map(" ".join, itertools.pairwise(each))) for each in words]
-        yield scipy.sparse.hstack([hasher.transform(words), hasher.transform(pairs)], "csr")
+        yield scipy.sparse.hstack([_hashed(words), _hashed(pairs)], "csr")
+
+
+def _hashed(documents: Sequence[Sequence[str]]) -> csr_array:
+    hashes = np.fromiter(map(mmh3.hash, itertools.chain(*documents)), np.int64)
+    buckets = (np.abs(hashes) % _BUCKETS).astype(np.int32)
+    ends = np.cumsum([0, *map(len, documents)], dtype=np.int32)
+    counts = csr_array(
+        (np.ones(len(buckets), np.float32), buckets, ends), (len(documents), _BUCKETS)
+    )
+    counts.sum_duplicates()
+    return counts
 
 
 def _ridge(
@@ -126,9 +163,9 @@ def _ridge(
     return x.T @ dual
 
 
-def _largest(weights: Float[np.ndarray, "terms C"]) -> csr_array:
+def _largest(weights: Float[np.ndarray, "terms C"], count: int) -> csr_array:
     """Bounds the model's size whatever the size of the corpus."""
-    if len(weights) > _WEIGHTS_PER_LABEL:
-        least = np.partition(np.abs(weights.T), -_WEIGHTS_PER_LABEL)[:, -_WEIGHTS_PER_LABEL]
+    if len(weights) > count:
+        least = np.partition(np.abs(weights.T), -count)[:, -count]
         weights = weights * (np.abs(weights) >= least)
     return csr_array(weights)

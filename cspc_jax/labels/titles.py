@@ -33,7 +33,7 @@ class TitleList(NamedTuple):
         return paths
 
 
-def read_title_list(path: str | Path) -> TitleList:
+def read_title_list(path: str | Path, with_groups: bool = True) -> TitleList:
     titles: dict[str, str] = {}
     depths: dict[str, int] = {}
     digest, dates, is_cpc = hashlib.sha256(), set(), False
@@ -43,7 +43,8 @@ def read_title_list(path: str | Path) -> TitleList:
             for stream in streams.open_streams(handle, file.name, allowance):
                 dates.update(re.findall(r"(20\d\d)(\d\d)01(?!\d)", stream.name))
                 for line in streams.to_text(stream.whole()).splitlines():
-                    if match := _LINE.match(line.strip(" ")):
+                    match = _LINE.match(line.strip(" "))
+                    if match and (with_groups or len(match[1].strip()) <= 4):
                         symbol = (parse_codes(match[1]) or [match[1].upper()])[0]
                         title = _clean(match[3])
                         # A symbol repeats where a heading stands before it.

@@ -47,7 +47,7 @@ class Fitting:
         layout = batch_layout(settings, data.preprocessor.encoder, labels)
         if gather:
             layout = layout._replace(max_tokens=0, gather=gather)
-        self.feed = training_feed(data.train, scheme_texts, labels, settings, layout)
+        self.feed = training_feed(data, scheme_texts, labels, settings, layout)
         self._evaluation_feeds = {
             name: evaluation_feed(split, settings.train.batch_size, layout)
             for name, split in self._splits.items()
@@ -79,7 +79,7 @@ class Fitting:
             real = indices >= 0
             logits[indices[real]] = some_logits[real][:, :labels]
             vectors[indices[real]] = some_vectors[real]
-        return NetworkFeatures(logits=logits, vectors=vectors, texts=split.texts)
+        return NetworkFeatures(logits=logits, vectors=vectors, examples=split.examples)
 
     def all_features(self) -> dict[str, NetworkFeatures]:
         return {name: self.features(name) for name in self._splits}

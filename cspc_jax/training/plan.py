@@ -8,6 +8,7 @@ from cspc_jax.config_schema import Settings, TrainSettings
 from cspc_jax.data.dataset import Split
 from cspc_jax.data.examples import Example
 from cspc_jax.data.feed import Feed, Layout
+from cspc_jax.data.loading import Data
 from cspc_jax.data.sampling import Indices, balanced_partition, mixed_draws
 from cspc_jax.data.text_encoder import TextEncoder
 from cspc_jax.devices.hosts import Topology
@@ -26,9 +27,10 @@ def batch_layout(settings: Settings, encoder: TextEncoder, labels: LabelSpace) -
 
 
 def training_feed(
-    train: Split, scheme_texts: Split, labels: LabelSpace, settings: Settings, layout: Layout
+    data: Data, scheme_texts: Split, labels: LabelSpace, settings: Settings, layout: Layout
 ) -> Feed:
     """Examples are numbered with the patents first and the scheme's texts after them."""
+    train = data.train
 
     def example_at(index: int) -> Example:
         return train[index] if index < len(train) else scheme_texts[index - len(train)]
@@ -36,7 +38,7 @@ def training_feed(
     def supervision(example: Example, index: int) -> tuple[Float[np.ndarray, " C"], float]:
         targets = labels.scheme.indicators([subclasses_of(example.ipc)]).toarray()[0]
         if index < len(train):
-            return targets, 1 / settings.train.batch_size
+            return targets, float(data.train_weights[index]) / settings.train.batch_size
         return targets, settings.loss.scheme_weight / settings.train.scheme_texts
 
     sizes, truths = train.sizes.followed_by(scheme_texts.sizes), labels.known(train.subclasses)

@@ -17,7 +17,7 @@ from cspc_jax.devices.hosts import announce_devices, is_first_host, leave_hosts
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.held_out import Evaluation
 from cspc_jax.files.sources import find_source
-from cspc_jax.inference.assembly import assemble
+from cspc_jax.inference.assembly import assemble, check_dataset
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.labels.space import LabelSpace, load_labels, load_titles
 from cspc_jax.storage import exclusive
@@ -47,6 +47,7 @@ def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: b
     source = find_source(settings.data.source)
     titles = load_titles(settings.data, as_training_data=settings.train.scheme_texts > 0)
     data = load_data(source, titles.subclasses, settings.data, settings.encoder)
+    check_dataset(data.dataset, settings.blend)
     labels = load_labels(titles, data.truths, settings.model)
     if finished := _claim_workdir(workdir, settings, data, labels, is_baseline=bool(baseline)):
         return finished

@@ -61,7 +61,7 @@ class TrainedNetwork:
 
             logits, features = under("logits/"), {}
             for name, vectors in under("vectors/").items():
-                texts = splits[name].texts if name in splits else []
-                features[name] = NetworkFeatures(logits[name], vectors, texts)
+                examples = splits[name].examples if name in splits else []
+                features[name] = NetworkFeatures(logits[name], vectors, examples)
             model = with_weights(build, under("weights/"))
             return cls(model, features, file.get_tensor("initial_label_vectors"))

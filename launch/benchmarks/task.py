@@ -32,7 +32,7 @@ class Task(NamedTuple):
         layout = batch_layout(self.settings, preprocessor.encoder, self.labels)
         layout = layout._replace(topology=topology or layout.topology)
         scheme_texts = embed_scheme_texts(self.labels.short_texts, preprocessor)
-        return training_feed(self.data.train, scheme_texts, self.labels, self.settings, layout)
+        return training_feed(self.data, scheme_texts, self.labels, self.settings, layout)
 
     def model(self, bert: Bert) -> Model:
         nodes = LabelNodes.blank(self.labels.scheme, self.labels.parents, bert.config.width)

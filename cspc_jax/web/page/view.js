@@ -18,16 +18,22 @@ function sentence(title) {
   return title.toLowerCase().replace(/^.|\b[a-h]\d\d[a-z]\b/g, (kept) => kept.toUpperCase());
 }
 
-function labelCard(label, subclass) {
+const isCaption = (label) => label.title_source === "model-written";
+
+function labelCard(label, subclass, unsure) {
+  const assigned = label.assigned && !unsure;
+  const symbol = label.link
+    ? element("a", { href: label.link, target: "_blank", rel: "noreferrer", title: "WIPO's entry" }, label.symbol)
+    : label.symbol;
   const path = subclass.path.slice(0, -1).map((step) => `${step.symbol} ${sentence(step.title)}`);
   const groups = subclass.groups.map((group) =>
     element("li", {}, element("b", {}, group.symbol), group.scheme === "CPC" ? " (CPC) " : " ", group.title));
-  return element("li", { className: label.assigned ? "assigned" : "" },
+  return element("li", { className: assigned ? "assigned" : "" },
     element("div", { className: "headline" },
-      element("b", {}, label.symbol),
+      element("b", {}, symbol),
       element("progress", { value: label.score, ariaLabel: `Confidence in ${label.symbol}` }),
-      percent(label.score) + (label.assigned ? ", assigned" : "")),
-    element("p", {}, sentence(label.title)),
+      percent(label.score) + (assigned ? ", assigned" : "")),
+    element("p", {}, sentence(label.title), isCaption(label) ? " †" : ""),
     note(path.join(" › ")),
     groups.length ? element("ul", { className: "groups", ariaLabel: "Likeliest main groups" }, ...groups) : "");
 }
@@ -57,12 +63,15 @@ function partTree(parts, symbol) {
   return roots;
 }
 
-export function showExplanation(patent, { labels, explanation }) {
+export function showExplanation(patent, { labels, explanation, unsure }) {
   const best = labels[0].symbol;
   byId("title").textContent = patent.title || patent.id;
-  byId("labels").replaceChildren(...labels.map((label, rank) => labelCard(label, explanation.subclasses[rank])));
+  Object.assign(byId("unsure"), { hidden: !unsure, textContent: `Too unsure to assign: ${unsure}.` });
+  byId("labels").replaceChildren(...labels.map((label, rank) => labelCard(label, explanation.subclasses[rank], unsure)));
+  byId("captions").hidden = !labels.some(isCaption);
   byId("influence-heading").textContent = `What speaks for ${best}`;
   byId("parts").replaceChildren(...partTree(explanation.parts, best));
+  byId("similar-heading").hidden = !explanation.similar.length;
   byId("similar").replaceChildren(...explanation.similar.map((other) =>
     element("li", {}, sentence(other.title),
       note(`${other.id} · similarity ${other.similarity.toFixed(2)} · ${other.ipc.slice(0, 4).join(", ")}`))));
@@ -71,12 +80,12 @@ export function showExplanation(patent, { labels, explanation }) {
 }
 
 export function showTable({ patents, predictions, account, csv }, explain) {
-  byId("rows").replaceChildren(...predictions.map(({ id, labels, error }, row) => {
+  byId("rows").replaceChildren(...predictions.map(({ id, labels, error, unsure }, row) => {
     const assigned = labels.filter((label) => label.assigned).map((label) => label.symbol);
     const button = element("button", { ariaLabel: `Explain ${id}`, onclick: () => explain(patents[row]) }, "Explain");
     const cells = error
       ? [id, `Not classified: ${error}`, "", "", ""]
-      : [id, patents[row].title, assigned.join(", "), percent(labels[0].score), button];
+      : [id, patents[row].title, unsure ? `Too unsure: ${unsure}` : assigned.join(", "), percent(labels[0].score), button];
     return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
   }));
   const [summary, ...details] = account.split("\n");

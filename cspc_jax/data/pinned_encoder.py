@@ -1,0 +1,88 @@
+"""An encoder that a model names instead of holding, and the proof that it is the same one."""
+
+import dataclasses
+import hashlib
+from pathlib import Path
+from typing import Any
+
+from flax import nnx
+from huggingface_hub import try_to_load_from_cache
+from tokenizers import Tokenizer
+
+from cspc_jax.data.text_encoder import TextEncoder
+from cspc_jax.errors import CspcError
+from cspc_jax.models import pretrained
+from cspc_jax.models.bert import Bert, BertConfig
+from cspc_jax.models.weights import with_weights
+from cspc_jax.storage import local_or_hub
+
+_WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
+
+
+@dataclasses.dataclass(frozen=True)
+class PinnedEncoder:
+    name: str  # On the hub.
+    weights_sha256: str
+    vocabulary_fingerprint: str
+    bert: dict[str, Any]
+    max_tokens: int
+    prefix: str
+
+    @classmethod
+    def of(cls, name: str, encoder: TextEncoder) -> "PinnedEncoder":
+        """`encoder` is the one of that name, as it was opened for training."""
+        return cls(
+            name=name,
+            weights_sha256=_sha256(_folder(name) / _WEIGHTS),
+            vocabulary_fingerprint=encoder.vocabulary_fingerprint,
+            bert=dataclasses.asdict(encoder.bert.config),
+            max_tokens=encoder.max_tokens,
+            prefix=encoder.prefix,
+        )
+
+    def open(self, cache_dir: Path | None, precision: str) -> TextEncoder:
+        folder = _folder(self.name)
+        if _sha256(folder / _WEIGHTS) != self.weights_sha256:
+            raise self._mismatch("weights", folder)
+        config = BertConfig(**self.bert)
+        bert = with_weights(
+            lambda: Bert(config, precision=precision, rngs=nnx.Rngs(0)),
+            pretrained.read_weights(folder, config),
+        )
+        tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+        encoder = TextEncoder(bert, tokenizer, self.max_tokens, self.prefix, cache_dir)
+        if encoder.vocabulary_fingerprint != self.vocabulary_fingerprint:
+            raise self._mismatch("tokens", folder)
+        return encoder
+
+    def _mismatch(self, what: str, folder: Path) -> CspcError:
+        return CspcError(
+            f"The {what} of {self.name} in {folder} are not those that this model was trained "
+            "with. Remove that copy with `hf cache rm` to fetch it again, or upgrade cspc-jax."
+        )
+
+
+def _folder(name: str) -> Path:
+    """With a copy in the cache, the hub is not asked: the hash says whether it is the right one."""
+    cached = [try_to_load_from_cache(name, file) for file in (_WEIGHTS, _TOKENIZER)]
+    if all(isinstance(path, str) for path in cached):
+        return Path(str(cached[0])).parent
+    try:
+        folder = local_or_hub(name, [_WEIGHTS, _TOKENIZER])
+    except CspcError as error:
+        raise _absent(name) from error
+    if not ((folder / _WEIGHTS).exists() and (folder / _TOKENIZER).exists()):
+        raise _absent(name)  # Offline, the client hands back what a broken download left.
+    return folder
+
+
+def _absent(name: str) -> CspcError:
+    return CspcError(
+        f"The text encoder {name} is not on this machine yet, and the model hub did not supply "
+        "it. Run this once with a connection, or copy ~/.cache/huggingface from a machine that has."
+    )
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,30 @@
+"""The ready model, which ships inside the package: where it is, and what it may hold."""
+
+import dataclasses
+from pathlib import Path
+
+import numpy as np
+
+from cspc_jax.data.pinned_encoder import PinnedEncoder
+from cspc_jax.errors import CspcError
+from cspc_jax.inference.main_groups import MainGroups
+from cspc_jax.inference.neighbours import Neighbours
+from cspc_jax.inference.trained import TrainedModel
+
+READY_MODEL = Path(__file__).parent.parent / "ready"
+
+
+def weights_only(model: TrainedModel) -> TrainedModel:
+    """Without its encoder, and without any patent's number, text or codes or any official title."""
+    encoder, words = model.about["config"]["encoder"], model.blend.words
+    if model.blend.vote or not encoder["frozen"]:
+        raise CspcError("A model of weights only needs a frozen encoder, and blend.neighbours=0.")
+    no_vectors = np.zeros((0, model.preprocessor.encoder.width), np.float16)
+    return dataclasses.replace(
+        model,
+        pinned_encoder=PinnedEncoder.of(encoder["name"], model.preprocessor.encoder),
+        scheme=dataclasses.replace(model.scheme, titles=dict.fromkeys(model.scheme.titles, "")),
+        blend=dataclasses.replace(model.blend, words=words and words.rounded()),
+        neighbours=Neighbours(vectors=no_vectors, ids=[], titles=[], codes=[]),
+        groups=MainGroups(vectors=no_vectors, symbols=[], titles=[], in_ipc_list=[]),
+    )

@@ -1,0 +1,67 @@
+"""Splits the ready model's older sources, keeping twins together.
+
+    python data_prep/ready_model_data.py DATA OUT
+
+cspc_jax/ready/README.md says what DATA holds.
+"""
+
+import hashlib
+import json
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from cspc_jax import Patent, read_patents
+
+SHARES = ["train"] * 17 + ["validation"] + ["test"] * 2
+
+
+def twin_groups(patents: Sequence[Patent]) -> list[int]:
+    """Patents with the same title, or the same start of the abstract, get the same number."""
+    first_with: dict[str, int] = {}
+    pairs = []
+    for index, patent in enumerate(patents):
+        for text in (patent.title, patent.abstract):
+            if key := re.sub(r"\W", "", text.lower())[:120]:
+                pairs.append((index, first_with.setdefault(key, index)))
+    links = coo_array((np.ones(len(pairs)), np.transpose(pairs)), (len(patents),) * 2)
+    return connected_components(links, directed=False)[1].tolist()
+
+
+def splits_of(week: Sequence[Patent], older: Sequence[Patent]) -> list[str]:
+    """For each older patent. A twin of one of the week's training patents is trained on too."""
+    groups = twin_groups([*week, *older])
+    split_of_group = dict.fromkeys(groups[: len(week)], "train")
+    for patent, group in zip(older, groups[len(week) :], strict=True):
+        draw = int.from_bytes(hashlib.sha256(patent.id.encode()).digest()) % len(SHARES)
+        split_of_group.setdefault(group, SHARES[draw])
+    return [split_of_group[group] for group in groups[len(week) :]]
+
+
+def main(data: Path, out: Path) -> None:
+    week = list(read_patents(*data.glob("uspto-week/train.*")))
+    older = [
+        (file.name.partition(".")[0], patent)
+        for file in sorted(data.glob("more-english/*"))
+        for patent in read_patents(file)
+    ]
+    lines: dict[Path, list[str]] = {}
+    splits = splits_of(week, [patent for _, patent in older])
+    for (source, patent), split in zip(older, splits, strict=True):
+        record = patent.to_dict()
+        # At the level of subclasses the CPC follows the IPC, but for its section Y.
+        record["ipc"] = record["ipc"] or [code for code in patent.cpc if code[0] != "Y"]
+        lines.setdefault(out / source / f"{split}.jsonl", []).append(json.dumps(record) + "\n")
+    for path, own in sorted(lines.items()):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(own))
+        print(f"{len(own):6} {path}")
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))
