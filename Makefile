@@ -14,18 +14,24 @@ SEEDS ?= 0 1 2
 SWEEPS ?= baselines ablations tree_height claims tokens gat_layers aggregation
 SWEEP = $(BIN)/cspc sweep --workdir="$(RUNS)" --seeds $(SEEDS) $(OPTIONS) $(SOURCES)
 
-.PHONY: install demo reproduce gpu-check test lint
+.PHONY: install demo reproduce ready-model gpu-check test lint
 
 install: $(INSTALLED)
 
 demo: install
 	$(BIN)/python launch/train.py --config=configs/cspc.py --workdir=runs/demo
 	head -n 3 cspc_jax/sample/patents/test.jsonl | $(BIN)/cspc predict --model runs/demo/model --top 3 -
+	$(BIN)/cspc predict cspc_jax/sample/draft.txt
 
 reproduce: install
 	failed=0; \
 	for name in $(SWEEPS); do $(SWEEP) --config=$$name:$(PRESET) || failed=1; done; \
 	$(BIN)/cspc report "$(RUNS)" --out "$(RUNS)/report" && exit $$failed
+
+# See cspc_jax/ready/README.md.
+ready-model: install
+	$(BIN)/python data_prep/ready_model_data.py "$(DATA)" runs/ready-data
+	$(BIN)/python launch/ready_model.py "$(DATA)" runs/ready-data runs/ready
 
 gpu-check: install .venv/peers/.installed
 	$(BIN)/python launch/gpu_check.py --peer-python=.venv/peers/bin/python $(OPTIONS) $(SOURCES) \

@@ -54,6 +54,19 @@ def plus_run(bert, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def quick_run(bert, tmp_path_factory):
+    config = quick_config(bert, "cspc_plus:quick", {"data.max_claims": 1})
+    return train(config, tmp_path_factory.mktemp("quick"))
+
+
+@pytest.fixture(scope="session")
+def ready():
+    from cspc_jax import Classifier
+
+    return Classifier.load()
+
+
+@pytest.fixture(scope="session")
 def classifier(plus_run):
     from cspc_jax import Classifier
 

@@ -1,4 +1,5 @@
 import concurrent.futures
+import contextlib
 import json
 import logging
 import shutil
@@ -17,20 +18,31 @@ from cspc_jax.web.worker import Busy, Worker
 
 RECORDS = [json.loads(line) for line in (SAMPLE / "test.jsonl").open()]
 TITLE = "Battery <script>document.title='taken'</script>"
+needs_chromium = pytest.mark.skipif(
+    not shutil.which("chromium"), reason="needs Chromium on the PATH"
+)
 
 
-@pytest.fixture(scope="module")
-def client(classifier):
-    classifier.warm_up()
+@contextlib.contextmanager
+def serving(classifier):
     server = uvicorn.Server(uvicorn.Config(create_app(classifier, 100_000, 64), log_level="error"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
-            yield client
-        server.should_exit = True
-        thread.join()
+        try:
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@pytest.fixture(scope="module")
+def client(classifier):
+    classifier.warm_up()
+    with serving(classifier) as client:
+        yield client
 
 
 def test_concurrent_requests_get_their_own_answers(client, classifier):
@@ -42,7 +54,7 @@ def test_concurrent_requests_get_their_own_answers(client, classifier):
     for answer, expected in zip(
         answers, classifier.predict(read_patents(SAMPLE / "test.jsonl")), strict=True
     ):
-        assert answer.keys() == {"id", "labels"} and answer["id"] == expected.id
+        assert answer.keys() - {"unsure"} == {"id", "labels"} and answer["id"] == expected.id
         assert answer["labels"] == [
             pytest.approx(label, abs=1e-4) for label in expected.to_dict()["labels"]
         ]
@@ -125,7 +137,7 @@ def test_a_full_queue_is_a_503(client, monkeypatch):
     assert (reply.status_code, reply.headers["Retry-After"]) == (503, "5")
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium on the PATH")
+@needs_chromium
 def test_the_page(client, tmp_path):
     from playwright.sync_api import expect, sync_playwright
 
@@ -163,4 +175,34 @@ def test_the_page(client, tmp_path):
         expect(page.locator("#single")).to_be_hidden()
         assert page.title() == "Patent classifier"
         assert all(str(client.base_url) in url for url in asked)
+        browser.close()
+
+
+@needs_chromium
+def test_the_page_with_the_ready_model(ready, tmp_path):
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=60_000)
+    (tmp_path / "a.csv").write_text("id,title\na,Lithium battery cathode\nb,...\n")
+    with serving(ready) as client, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 360, "height": 700})
+        page.goto(str(client.base_url))
+
+        page.set_input_files("#file", tmp_path / "a.csv")
+        expect(page.locator("#rows tr")).to_contain_text(["H01M", "Too unsure: the text has no"])
+        page.get_by_label("Explain a").click()
+        expect(page.locator("#labels .assigned a").first).to_have_attribute(
+            "href", "https://ipcpub.wipo.int/?notion=scheme&symbol=H01M"
+        )
+        expect(page.locator("#captions")).to_be_visible()
+        expect(page.locator("#unsure")).to_be_hidden()
+        expect(page.locator("#similar-heading")).to_be_hidden()
+
+        page.get_by_label("Explain b").click()
+        for media in ("screen", "print"):
+            page.emulate_media(media=media)
+            expect(page.locator("#unsure")).to_be_visible()
+            expect(page.locator("#labels")).not_to_contain_text("assigned")
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360
         browser.close()
