@@ -78,6 +78,8 @@ def test_downloaded_titles_replace_the_captions(ready, tmp_path, monkeypatch):
         ("US 10,123,456 B2", "looks like a number"),
         ("EP1234567A1", "looks like a number"),
         ("U.S. Patent No. 5,000,001", "looks like a number"),
+        ("Appl. No. 17/123,456", "looks like a number"),
+        ("USRE49123E", "looks like a number"),
         ("asdf qwer zxcv", "no subclass scores"),
         ("Scheibenbremse für ein Fahrrad mit einem Bremssattel und zwei Belägen", "English"),
     ],

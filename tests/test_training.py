@@ -67,6 +67,13 @@ def test_a_changed_run_is_refused_with_the_difference(bert, tuned_run, tmp_path)
         train(quick_config(bert, overrides={"data.source": other}), tuned_run)
 
 
+def test_weights_that_await_export_are_not_taken_for_another_run(bert, tuned_run, tmp_path):
+    shutil.copy(tuned_run / "run.json", tmp_path)
+    (tmp_path / "trained.safetensors").touch()
+    with pytest.raises(CspcError, match=r"train.epochs was 4 and is now 5"):
+        train(quick_config(bert, overrides={"train.epochs": 5}), tmp_path)
+
+
 def test_two_runs_cannot_share_a_workdir(bert, tmp_path):
     with exclusive(tmp_path), pytest.raises(CspcError, match="Another run"):
         train(quick_config(bert), tmp_path)

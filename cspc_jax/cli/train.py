@@ -105,7 +105,10 @@ def _export(arguments: argparse.Namespace) -> None:
     if run["identity"].get(IS_BASELINE):
         raise CspcError(f"The run in {workdir} is a baseline's, which has no model to export.")
     if not has_finished_training(workdir):
-        raise CspcError(f"The run in {workdir} has not finished training. Resume it first.")
+        raise CspcError(
+            f"The run in {workdir} has not finished training, or its checkpoints are gone. "
+            "Run its training command again."
+        )
     settings = with_overrides(run["config"], parse_overrides(arguments.overrides))
 
     from cspc_jax.training.run import train_and_export

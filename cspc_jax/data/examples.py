@@ -91,7 +91,8 @@ class Preprocessor:
         """The same, reading with fine-tuned weights. Claims are still selected as before."""
         frozen = self.encoder
         tuned = TextEncoder(bert, frozen.tokenizer, frozen.max_tokens, frozen.prefix)
-        return dataclasses.replace(self, encoder=tuned)
+        selector = self.selector if self.selection == "similarity" else tuned  # Unused: keep none.
+        return dataclasses.replace(self, encoder=tuned, selector=selector)
 
     def release_devices(self) -> None:
         self.encoder.release_devices()

@@ -12,7 +12,7 @@ from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.tables import NAMES, markdown_table, mean_and_spread
 from cspc_jax.storage import write_json
 from cspc_jax.training.settings import call_in_file, find_config, load_config
-from cspc_jax.training.workdir import RESULTS, read_results, source_changed
+from cspc_jax.training.workdir import RESULTS, are_results_of, read_results, source_changed
 
 FORMAT_VERSION = 1
 SUFFIX = ".sweep.json"
@@ -34,7 +34,7 @@ class Trial(NamedTuple):
         return results["figures"] if results and self.matches(self.workdir, results) else None
 
     def matches(self, workdir: Path, results: Mapping[str, Any]) -> bool:
-        same = results["config"] == self.settings.to_json()
+        same = are_results_of(results, self.settings)
         return same and not source_changed(workdir, self.settings.data.source)
 
     def flags(self) -> list[str]:

@@ -106,7 +106,8 @@ class Classifier:
             self._label(symbol, score, assigned=symbol in ranking.assigned)
             for symbol, score in zip(ranking.symbols, ranking.scores, strict=True)
         )
-        unsure, review = doubt_about(patent, labels[0].score), None
+        is_calibrated = self._model.blend.mix is not None
+        unsure, review = doubt_about(patent, labels[0].score if is_calibrated else None), None
         if min_precision is not None:
             review = bool(unsure) or labels[0].score < self._model.rule.accepted_from(min_precision)
         return Prediction(example.id, labels, review=review, unsure=unsure)

@@ -81,7 +81,8 @@ def run_steps(
             if step - start == _PROFILED_STEPS.stop:
                 profiler.close()
             if reports.stop:
-                raise Stopped(f"Stopped at step {step}. The same command resumes.")
+                outlook = "The same command resumes." if workdir else "Nothing was kept."
+                raise Stopped(f"Stopped at step {step}. {outlook}")
 
 
 class _Reports:

@@ -119,7 +119,7 @@ def _claim_workdir(
     announce_devices()
     results = files.read_results(workdir)
     is_whole = is_baseline or (workdir / "model").is_dir()
-    if results and is_whole and results["config"] == settings.to_json():
+    if results and is_whole and files.are_results_of(results, settings):
         _log.info("This run is complete.")
         return Outcome(Status.FINISHED, results["figures"])
     if "validation" not in data.held_out:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cspc_jax.config_schema import Settings
+from cspc_jax.config_schema import Settings, flatten
 from cspc_jax.errors import CspcError
 from cspc_jax.files.sources import find_source
 from cspc_jax.storage import read_manifest, write_json
@@ -24,7 +24,10 @@ IS_BASELINE = "whether it is a baseline"
 
 
 def read_run(workdir: Path) -> dict[str, Any]:
-    return read_manifest(workdir / MANIFEST, "run", FORMAT_VERSION)
+    run = read_manifest(workdir / MANIFEST, "run", FORMAT_VERSION)
+    if run["format_version"] == 1 and "baseline" in run["config"]:
+        run["identity"][IS_BASELINE] = True
+    return run
 
 
 def record_run(workdir: Path, settings: Settings, identity: Mapping[str, Any]) -> None:
@@ -35,7 +38,8 @@ def record_run(workdir: Path, settings: Settings, identity: Mapping[str, Any]) -
 def refuse_another_run(workdir: Path, identity: Mapping[str, Any]) -> None:
     """What another model or dataset began must not be resumed."""
     has_model = (workdir / "model").exists()
-    if not (last_step(workdir) or has_model or (workdir / RESULTS).exists()):
+    has_outputs = any((workdir / name).exists() for name in (TRAINED, RESULTS))
+    if not (last_step(workdir) or has_model or has_outputs):
         return
     # A key that is newer than the run had its default.
     before = Settings().fixed_keys() | ({IS_BASELINE: False} if has_model else {})
@@ -59,8 +63,11 @@ def last_step(workdir: Path) -> int:
 
 
 def has_finished_training(workdir: Path) -> bool:
-    if (workdir / RESULTS).exists() or (workdir / TRAINED).exists():
+    """Whether the final weights are there."""
+    if (workdir / TRAINED).exists():
         return True
+    if (workdir / RESULTS).exists():
+        return last_step(workdir) > 0
     return last_step(workdir) == _read(workdir / STEPS).get("steps")
 
 
@@ -78,6 +85,12 @@ def read_results(workdir: Path) -> dict[str, Any] | None:
     if not results:
         return None
     return results | {"config": Settings.from_dict(results["config"]).to_json()}
+
+
+def are_results_of(results: Mapping[str, Any], settings: Settings) -> bool:
+    """`encoder.remat` changes no result, and runs of `:paper` exist with and without it."""
+    ignored = {"encoder.remat": None}
+    return flatten(results["config"]) | ignored == flatten(settings.to_json()) | ignored
 
 
 def source_changed(workdir: Path, source: str) -> bool:
