@@ -4,8 +4,6 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from tensorboardX import SummaryWriter
-
 from cspc_jax.devices.hosts import is_first_host
 from cspc_jax.storage import replacing_file
 
@@ -16,6 +14,8 @@ class MetricLog:
     def __init__(self, workdir: Path | None, resumed_step: int):
         self._board = None
         if workdir and is_first_host():
+            from tensorboardX import SummaryWriter  # Slow: it imports PyTorch, if that is there.
+
             self._path = workdir / "metrics.jsonl"
             lines = self._path.read_text().splitlines(keepends=True) if self._path.exists() else []
             kept = [x for x in lines if x.endswith("\n") and json.loads(x)["step"] <= resumed_step]
