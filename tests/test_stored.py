@@ -14,38 +14,58 @@ from cspc_jax.landscape.project import Project
 from cspc_jax.training.settings import load_config
 from cspc_jax.training.workdir import are_results_of, read_results
 
-STORED = Path(__file__).parent / "stored" / "v1"
+STORED = Path(__file__).parent / "stored"
+V1, V2 = STORED / "v1", STORED / "v2"
 PATENT = Patent("x", "Battery", "A cell with a cathode.", ["1. A cell.", "2. The cell of claim 1."])
+each_version = pytest.mark.parametrize("stored", [V1, V2], ids=["v1", "v2"])
 
 
-def assert_predicts_as_it_did(model, name):
-    expected = json.loads((STORED / "expected.json").read_text())[name]
+def assert_predicts_as_it_did(model, stored, name):
+    expected = json.loads((stored / "expected.json").read_text())[name]
     labels = Classifier.load(model).explain(PATENT).labels
     assert {label.symbol: label.score for label in labels} == pytest.approx(expected, abs=1e-4)
 
 
-def test_dataset():
-    test = Dataset.open(STORED / "dataset").splits["test"]
+@each_version
+def test_dataset(stored):
+    test = Dataset.open(stored / "dataset").splits["test"]
     assert (len(test), test[0].id, test.subclasses[0]) == (2, "SAMPLE-007", ("A01D",))
     assert test[0].edges.citations.tolist() == [[0, 0], [1, 1], [2, 2], [1, 0], [2, 0]]
 
 
+def test_dataset_with_sources_and_every_claim():
+    train = Dataset.open(V2 / "dataset").splits["train"]
+    assert set(train.origins) == {0, 1} and len(train[0].all_claims) > len(train[0].claim_numbers)
+
+
+@each_version
 @pytest.mark.parametrize("name", ["cspc", "cspc_plus"])
-def test_model(name):
-    assert_predicts_as_it_did(STORED / name / "model", name)
+def test_model(stored, name):
+    assert_predicts_as_it_did(stored / name / "model", stored, name)
 
 
-def test_checkpoint(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "copy"))
+@each_version
+def test_checkpoint(stored, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(shutil.copytree(stored, tmp_path / "copy"))
     shutil.rmtree("cspc/model")
+    Path("cspc/trained.safetensors").unlink(missing_ok=True)
     keys = flatten(json.loads(Path("cspc/run.json").read_text())["config"])
     train(load_config("cspc", keys), Path("cspc"))
     assert "0/2" not in capsys.readouterr().err
-    assert_predicts_as_it_did("cspc/model", "cspc")
+    assert_predicts_as_it_did("cspc/model", stored, "cspc")
+
+
+def test_run_that_awaits_export(tmp_path, monkeypatch, cspc):
+    monkeypatch.chdir(shutil.copytree(V2, tmp_path / "copy"))
+    for folder in ("model", "checkpoints"):
+        shutil.rmtree(Path("cspc", folder))
+    code, _, err = cspc("export", "cspc")
+    assert code == 0 and not Path("cspc/checkpoints").exists(), err
+    assert_predicts_as_it_did("cspc/model", V2, "cspc")
 
 
 def test_scores_that_are_no_probabilities_are_not_called_unsure():
-    [prediction] = Classifier.load(STORED / "cspc").predict([PATENT])
+    [prediction] = Classifier.load(V1 / "cspc").predict([PATENT])
     assert prediction.labels[0].score < 0.25 and not prediction.unsure
 
 
@@ -53,16 +73,16 @@ def test_scores_that_are_no_probabilities_are_not_called_unsure():
     ("section", "message"), [("baseline", "a baseline's"), ("own", "are gone")]
 )
 def test_export_leaves_the_results_of_a_baseline_alone(tmp_path, cspc, section, message):
-    run = json.loads((STORED / "cspc/run.json").read_bytes())
+    run = json.loads((V1 / "cspc/run.json").read_bytes())
     run["config"][section] = {}
     (tmp_path / "run.json").write_text(json.dumps(run))
-    shutil.copy(STORED / "cspc/results.json", tmp_path)
+    shutil.copy(V1 / "cspc/results.json", tmp_path)
     code, _, err = cspc("export", tmp_path)
     assert code and message in err
 
 
 def test_a_run_counts_as_finished_with_or_without_remat():
-    results = read_results(STORED / "cspc")
+    results = read_results(V1 / "cspc")
     keys = flatten(results["config"])
     assert are_results_of(results, load_config("cspc", keys | {"encoder.remat": True}))
     assert not are_results_of(results, load_config("cspc", keys | {"blend.words": True}))
@@ -70,8 +90,8 @@ def test_a_run_counts_as_finished_with_or_without_remat():
 
 @pytest.mark.parametrize("name", ["default", "tmm"])
 def test_landscape_project(name):
-    project = Project.load(STORED / "landscape" / name)
-    expected = json.loads((STORED / "landscape/expected.json").read_text())[name]
+    project = Project.load(V1 / "landscape" / name)
+    expected = json.loads((V1 / "landscape/expected.json").read_text())[name]
     scores = project.predict([Patent("x", "Disc brake", claims="1. A lever.", ipc="B62L 3/02")])[0]
     assert (len(project.rows), project.rows.categories) == (36, ["brakes", "drive", "locks"])
     assert scores[0].tolist() == pytest.approx(expected, abs=1e-4)

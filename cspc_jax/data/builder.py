@@ -175,9 +175,9 @@ def _merge_indices(jobs: Sequence[ShardJob], target: Path) -> list[int]:
     for job in jobs:
         with np.load(job.index) as part:
             parts.append(dict(part))
-    merged = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    index: dict[str, Any] = {"subclasses": json.dumps(merged["subclasses"].tolist()).encode()}
-    np.savez_compressed(target, **merged | index)
+    index: dict[str, Any] = {name: np.concatenate([p[name] for p in parts]) for name in parts[0]}
+    index["subclasses"] = json.dumps(index["subclasses"].tolist()).encode()
+    np.savez_compressed(target, **index)
     return [len(part["tokens"]) for part in parts]
 
 
