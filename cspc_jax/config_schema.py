@@ -148,6 +148,7 @@ class BlendSettings(Section):
     words: bool = key(False, resumable=True)
     word_claims: str = key("selected", choices=("selected", "all"), resumable=True)
     word_weights: int = key(8000, least=1, resumable=True)
+    word_floor: float = key(0.03, least=1e-6, resumable=True)
     neighbours: int = key(0, resumable=True)
     partial_inputs: bool = key(False, resumable=True)
 

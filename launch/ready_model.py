@@ -27,10 +27,13 @@ OLDER_SOURCES = {
 # Chosen on the four sources' validation splits; docs/results.md has the comparison.
 SETTINGS = {
     "name": "ready",
-    "data.weights": (1.5, 0.6, 0.6, 0.6),
-    "loss.scheme_weight": 0.3,
+    "data.weights": (1.0, 0.4, 0.4, 0.4),
+    "model.dropout": 0.3,
+    "loss.scheme_weight": 0.15,
+    "train.head_learning_rate": 1e-3,
     "blend.neighbours": 0,
-    "blend.word_weights": 2000,
+    "blend.word_weights": 4000,
+    "blend.word_floor": 0.005,
 }
 FIGURES = {
     "p_at_1": "P@1",
@@ -88,6 +91,7 @@ def main(data: Path, older: Path, workdir: Path) -> None:
     rows = [[name, *measure(classifier, each)] for name, each in test_sets(data, older).items()]
     card = CARD.read_text(encoding="utf-8").format(
         figures=markdown_table(["Test set", "Patents", *FIGURES.values(), "Too unsure"], rows),
+        test=model.about["figures"]["test"],
         training_patents=model.about["training_patents"],
         megabytes=sum(file.stat().st_size for file in READY_MODEL.iterdir()) / 1e6,
     )

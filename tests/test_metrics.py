@@ -67,6 +67,15 @@ def test_calibration_recovers_probabilities_from_overconfident_logits():
     assert (fitted.argsort(1) == logits.argsort(1)).all()
 
 
+def test_calibrating_the_best_labels_ignores_the_rest():
+    rng = np.random.default_rng(0)
+    logits = rng.normal(size=(200, 8))
+    truth = rng.random(logits.shape) < expit(logits - 1)
+    other_truth = truth ^ (logits == logits.min(1, keepdims=True))
+    assert fit_calibration(logits, truth, top=5) == fit_calibration(logits, other_truth, top=5)
+    assert fit_calibration(logits, truth) != fit_calibration(logits, other_truth)
+
+
 def test_blend_weights_favour_the_signal_that_tells():
     rng = np.random.default_rng(0)
     truth = np.eye(5, dtype=bool)[rng.integers(5, size=500)]

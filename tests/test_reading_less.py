@@ -1,6 +1,7 @@
 """`cspc_plus:quick`: what each reader reads, and several sources with weights."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -42,6 +43,14 @@ def test_the_word_model_reads_every_claim(model):
     np.testing.assert_allclose(*signals["network"], atol=1e-5)
     battery = model.scheme.columns["H01M"]
     assert signals["words"][1, battery] > signals["words"][0, battery] + 0.1
+
+
+def test_the_word_floor_is_set_on_export_and_stored(quick_run, tmp_path, cspc):
+    workdir = shutil.copytree(quick_run, tmp_path / "run")
+    assert cspc("export", workdir, "--config.blend.word_floor=0.001")[0] == 0
+    model = TrainedModel.load(workdir)
+    signals = model.blend.signals(model.features(model.preprocessor([Patent(title="zzz")])))
+    np.testing.assert_allclose(signals["words"], np.log(0.001), rtol=1e-5)
 
 
 def test_every_claim_is_explained(model):

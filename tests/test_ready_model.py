@@ -1,7 +1,6 @@
 """The model that ships in the package. Its encoder comes from the hub."""
 
 import csv
-import dataclasses
 import io
 import json
 import os
@@ -114,13 +113,16 @@ def test_without_the_hub_or_a_copy_it_says_so_in_one_line(tmp_path):
     assert done.returncode and not done.stdout and "is not on this machine yet" in line
 
 
-def test_weights_alone_score_as_the_whole_model_until_the_encoder_changes(hub_bert, tmp_path):
-    encoder = shutil.copytree(hub_bert, tmp_path / "encoder")
+def test_weights_alone_score_as_the_whole_model_until_the_encoder_changes(
+    hub_bert, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    encoder = shutil.copytree(hub_bert, tmp_path / "models--tests--bert/snapshots/main")
     config = quick_config(encoder, "cspc_plus:quick", {"blend.neighbours": 0})
     whole = TrainedModel.load(train(config, tmp_path / "run"))
     whole.preprocessor.encoder.tokenizer.save(str(encoder / "tokenizer.json"))
-    about = whole.about | {"config": config.to_json()}  # With the encoder's whole path.
-    weights_only(dataclasses.replace(whole, about=about)).save(tmp_path / "bare")
+    whole.about["config"]["encoder"]["name"] = "tests/bert"
+    weights_only(whole).save(tmp_path / "bare")
 
     stored = b"".join(file.read_bytes() for file in (tmp_path / "bare").iterdir())
     patent = next(read_patents(SAMPLE / "train.jsonl"))

@@ -84,6 +84,7 @@ def _blend(
         label_counts=[truths[origins == source].sum(0).tolist() for source in np.unique(origins)],
         words=_word_model(settings, data, labels) if settings.words else None,
         reads_all_claims=settings.word_claims == "all",
+        word_floor=settings.word_floor,
         vote=NeighbourVote(neighbours, scheme, voters) if voters else None,
     )
 

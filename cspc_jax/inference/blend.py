@@ -13,15 +13,16 @@ from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
 from cspc_jax.chunks import chunks
+from cspc_jax.config_schema import BlendSettings
 from cspc_jax.data.examples import Example
 from cspc_jax.inference.calibration import UNCALIBRATED, probabilities
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.words import WordModel, document_of
 from cspc_jax.labels.scheme import Scheme
 
-# Each signal is in logarithms, so the blend is a weighted product. The floors keep one
+# Each signal is in logarithms, so the blend is a weighted product. A floor keeps one
 # signal's zero from being a veto.
-_WORDS_FLOOR, _VOTE_FLOOR = 0.03, 0.02
+_VOTE_FLOOR = 0.02
 _VOTE_SHARPNESS = 20
 _PATENTS_AT_ONCE = 256  # The signals take many times the memory of the scores.
 
@@ -78,6 +79,7 @@ class Blend:
     label_counts: Sequence[Sequence[float]] = ()  # Of each source's training patents.
     words: WordModel | None = None
     reads_all_claims: bool = False  # Whether the word model does, or only the selected ones.
+    word_floor: float = BlendSettings.word_floor
     vote: NeighbourVote | None = None
     mix: Mix | None = None  # None: the network's own sigmoid, as in the paper.
     mix_of_kind: Mapping[str, Mix] = dataclasses.field(default_factory=dict)
@@ -103,7 +105,7 @@ class Blend:
             signals[name] = np.broadcast_to(frequency, features.logits.shape)
         if self.words:
             documents = (document_of(e, self.reads_all_claims) for e in features.examples)
-            signals["words"] = np.log(np.maximum(self.words(documents), 0) + _WORDS_FLOOR)
+            signals["words"] = np.log(np.maximum(self.words(documents), 0) + self.word_floor)
         if self.vote:
             signals["neighbours"] = np.log(self.vote(features.vectors) + _VOTE_FLOOR)
         return signals
@@ -117,6 +119,7 @@ class Blend:
             "calibration": self.mix and self.mix.calibration,
             "kinds": {kind: dataclasses.asdict(mix) for kind, mix in self.mix_of_kind.items()},
             "reads_all_claims": self.reads_all_claims,
+            "word_floor": self.word_floor,
             "label_counts": self.label_counts,
         }
         (folder / "blend.json").write_text(json.dumps(stored))
@@ -126,13 +129,15 @@ class Blend:
         stored = json.loads((folder / "blend.json").read_bytes())
         if "label_counts" not in stored:  # Format 1.
             counts = neighbours.indicators(scheme).sum(0).tolist()
-            stored |= {"label_counts": [counts], "kinds": {}, "reads_all_claims": False}
+            stored |= {"label_counts": [counts], "kinds": {}}
+            stored |= {"reads_all_claims": False, "word_floor": 0.03}
         if stored["weights"] is None:
             return cls()
         return cls(
             label_counts=stored["label_counts"],
             words=WordModel.load(folder) if "words" in stored["weights"] else None,
             reads_all_claims=stored["reads_all_claims"],
+            word_floor=stored["word_floor"],
             vote=NeighbourVote(neighbours, scheme, stored["voters"]) if stored["voters"] else None,
             mix=Mix(stored["weights"], stored["calibration"]),
             mix_of_kind={kind: Mix(**mix) for kind, mix in stored["kinds"].items()},

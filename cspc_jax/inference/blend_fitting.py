@@ -10,6 +10,7 @@ import numpy as np
 
 from cspc_jax.chunks import chunks
 from cspc_jax.data.examples import Example
+from cspc_jax.evaluation.decision import MOST_ASSIGNED
 from cspc_jax.inference.blend import Blend, Mix, NetworkFeatures, kind_of
 from cspc_jax.inference.calibration import fit_calibration, fit_weights
 from cspc_jax.inference.trained import TrainedModel
@@ -50,7 +51,11 @@ def _fit_kinds(model: TrainedModel, validation: NetworkFeatures) -> dict[str, Mi
         patents = [patent for example in chunk for patent in _with_parts_left_out(example)]
         for example in model.preprocessor(patents):
             of_kind[kind_of(example.parts)].append(example)
-    return {kind: _fit_mix(model, model.features(of_kind[kind])) for kind in sorted(of_kind)}
+    # The hundreds of labels that nobody is shown would bend the calibration of the best ones.
+    return {
+        kind: _fit_mix(model, model.features(of_kind[kind]), calibrated_labels=MOST_ASSIGNED)
+        for kind in sorted(of_kind)
+    }
 
 
 def _with_parts_left_out(example: Example) -> Iterator[Patent]:
@@ -67,7 +72,9 @@ def _with_parts_left_out(example: Example) -> Iterator[Patent]:
             )
 
 
-def _fit_mix(model: TrainedModel, features: NetworkFeatures) -> Mix:
+def _fit_mix(
+    model: TrainedModel, features: NetworkFeatures, calibrated_labels: int | None = None
+) -> Mix:
     truths = (subclasses_of(example.ipc) for example in features.examples)
     truth = model.scheme.indicators(truths).toarray() > 0
     signals = model.blend.signals(features)
@@ -75,5 +82,5 @@ def _fit_mix(model: TrainedModel, features: NetworkFeatures) -> Mix:
     weights = fit_weights(stacked, truth, [_USUAL_WEIGHTS.get(name, 0.0) for name in signals])
     return Mix(
         weights=dict(zip(signals, weights, strict=True)),
-        calibration=fit_calibration(stacked @ np.array(weights), truth),
+        calibration=fit_calibration(stacked @ np.array(weights), truth, calibrated_labels),
     )

@@ -27,9 +27,12 @@ def fit_weights(
 
 
 def fit_calibration(
-    logits: Float[np.ndarray, "B C"], truth: Bool[np.ndarray, "B C"]
+    logits: Float[np.ndarray, "B C"], truth: Bool[np.ndarray, "B C"], top: int | None = None
 ) -> list[float]:
-    features = _features(logits)
+    """Fitted on each patent's `top` best labels, or on all."""
+    best = np.argsort(-logits, axis=1)[:, :top]
+    features = np.take_along_axis(_features(logits), best[..., None], axis=1)
+    truth = np.take_along_axis(truth, best, axis=1)
 
     def loss(weights: Vector) -> tuple[float, Vector]:
         odds = features @ weights
