@@ -1,7 +1,10 @@
 """`cspc predict` and `cspc evaluate`."""
 
 import argparse
+import contextlib
+import gc
 import sys
+from collections.abc import Iterator
 
 from cspc_jax.cli.read import Input, add_input_flags, print_json
 from cspc_jax.errors import CspcError
@@ -41,12 +44,12 @@ def _predict(arguments: argparse.Namespace) -> int:
     if arguments.explain and arguments.format == "csv":
         raise CspcError("An explanation does not fit in a row. Use --format table or jsonl.")
     entries = Input(arguments)
+    with _never_collected() if arguments.owns_process else contextlib.nullcontext():
+        from cspc_jax.inference.classifier import Classifier
+        from cspc_jax.inference.files import predict_entries
+        from cspc_jax.inference.output import write_csv, write_table
 
-    from cspc_jax.inference.classifier import Classifier
-    from cspc_jax.inference.files import predict_entries
-    from cspc_jax.inference.output import write_csv, write_table
-
-    classifier = Classifier.load(arguments.model, cache=arguments.cache)
+        classifier = Classifier.load(arguments.model, cache=arguments.cache)
     predictions = predict_entries(
         classifier, entries, arguments.top, arguments.min_precision, arguments.explain
     )
@@ -58,6 +61,17 @@ def _predict(arguments: argparse.Namespace) -> int:
         for prediction in predictions:
             print_json(prediction.to_dict())
     return entries.finish()
+
+
+@contextlib.contextmanager
+def _never_collected() -> Iterator[None]:
+    """For what lives until the end. Searching it for garbage took a fifth of a draft's time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _evaluate(arguments: argparse.Namespace) -> int:

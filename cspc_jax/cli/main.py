@@ -20,7 +20,7 @@ _DEBUG_HELP = "show whole tracebacks and the libraries' logs; goes with any comm
 
 
 def main(argv: Sequence[str] | None = None, owns_process: bool = False) -> int:
-    """With `owns_process`, a command may restart the process."""
+    """With `owns_process`, a command may restart the process, or tune its garbage collector."""
     parser = argparse.ArgumentParser(prog="cspc", description="Classify patents, on your machine.")
     parser.add_argument("--version", action="version", version=f"cspc-jax {__version__}")
     parser.add_argument("--debug", action="store_true", help=_DEBUG_HELP)
