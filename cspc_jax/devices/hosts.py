@@ -111,6 +111,18 @@ def _join(cluster: str) -> None:
             f"Can't join the other hosts ({error}). Start under srun or mpirun, "
             "or give --distributed=HOST:PORT,PROCESSES,INDEX."
         ) from None
+    _compile_alike()
+
+
+def _compile_alike() -> None:
+    """Since JAX 0.12, CPU hosts hang in a collective unless their programs have one fingerprint.
+
+    It covers the call stack, which differs where one host alone shows a progress bar. It also
+    differs for a program from the cache, which the first host alone fills.
+    """
+    jax.config.update("jax_traceback_in_locations_limit", 0)
+    if jax.default_backend() == "cpu":
+        jax.config.update("jax_enable_compilation_cache", False)
 
 
 def _exit_without_waiting() -> None:
