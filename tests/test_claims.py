@@ -30,6 +30,17 @@ def structure(claims):
         ("The lamp of claim 1, 3 legs being folded.", (1,)),
         ('A screen that shows the label "claim 1" beside an invoice.', ()),
         ("A server that receives insurance claim 2 from a client.", ()),
+        ("Lamp according to the second or third claim, with a shade.", (2, 3)),
+        ("A lamp as claimed in claim II wherein it glows.", (2,)),
+        ("The lamp of any one of claims 2～4.", (2, 3, 4)),
+        ("Lamp according to one of the above-mentioned claims.", (1, 2, 3, 4)),
+        ("Lamp according to claims 1, 3, 4 with a shade.", (1, 3, 4)),
+        ("The lamp as described in item 3 of the scope of patent application.", (3,)),
+        ("A room containing the lamp claim 2.", (2,)),
+        ("(Currently amended) The lamp of claim [[1]] 3, in brass.", (3,)),
+        ("Claim 1 or 2 lamp, characterized by a shade.", (1, 2)),
+        ("A server that pays out the first claim of a client.", ()),
+        ("A method of settling an insurance claim 2.", ()),
         ("The lamp of claim 121.", ()),
         ("The lamp of claim 5.", ()),
     ],
@@ -75,6 +86,17 @@ def test_steps_and_figures_do_not_start_claims():
         "1. A lamp of formula\n2. A lamp as in claim 1",
         "1. A lamp. 2. 3D lamp of claim 1.",
         "1. A lamp\n2. the lamp of claim 1",
+        "[Claim 1] A lamp. [Claim 2] The lamp of claim 1.",
+        "[Claim 1]\nA dye (A).\nIn the formula, R is alkyl.\n[Claim 2]\nThe dye of claim 1.",
+        "【Claim 1】A dye (A)\n(where R is alkyl.)\n【Claim 2】The dye of claim 1.",
+        "Claim 1\nA lamp.\nClaim 2\nThe lamp of claim 1.",
+        "1、A lamp. 2、The lamp of claim 1.",
+        "Claims\n1) A lamp.\n2) Lamp according to claim 1.",
+        "1. A lamp with:\n(1) A leg;\n(2) A shade.\n2. The lamp of claim 1.",
+        "1. A method of:\n1. Mixing.\n2. Heating.\n3. Cooling.\n2. The method of claim 1.",
+        "1. A dye of the formula:\n2. The dye of claim 1.",
+        "A lamp with n legs, n being from 1 to 4.\nThe lamp of claim 1.",
+        "A lamp whose legs number 2.\nThe lamp of claim 1.",
     ],
 )
 def test_loosely_typed_claims(text):
@@ -83,6 +105,22 @@ def test_loosely_typed_claims(text):
 
 def test_claims_that_lost_their_numbers():
     assert structure("A lamp with:\na leg.\nThe lamp of claim 1.") == {1: (), 2: (1,)}
+
+
+@pytest.mark.parametrize(
+    ("numbers", "breaks"),
+    [
+        ([1, 2, 3, 4], ()),
+        ([1, 2, 2, 4], ((2, 2), (2, 4))),
+        ([1, 22, 3, 4], ((1, 22), (22, 3))),
+        ([3, 4, 7, 8], ((0, 3), (4, 7))),
+    ],
+)
+@pytest.mark.parametrize("gap", [" ", "\n"])
+def test_a_slip_in_the_numbering_loses_no_claim(numbers, breaks, gap):
+    patent = Patent(claims=gap.join(f"{number}. A lamp." for number in numbers))
+    assert [claim.number for claim in patent.claims] == numbers
+    assert patent.numbering_breaks == breaks
 
 
 def test_too_many_claims():

@@ -4,16 +4,24 @@ import functools
 import re
 from typing import Any
 
-_ENGLISH = re.compile(r"\b(?:the|and|with|wherein|of|method|system|for|apparatus|device)\b", re.I)
+_ENGLISH = re.compile(r"\b(?:the|and|with|wherein|of|method|for|apparatus|device|having)\b", re.I)
+_WORDS_PER_ENGLISH_ONE = 20  # A foreign text may quote a few.
+_LAST_LATIN_OR_GREEK = "\u03ff"
 
 
 def is_foreign(text: str) -> bool:
     text = text[:500]
+    if not text.isascii():
+        letters = [character for character in text if character.isalpha()]
+        if 3 * sum(letter > _LAST_LATIN_OR_GREEK for letter in letters) > len(letters):
+            return True
+    words = len(text.split())
     # Identifiers are wrong too often on a few technical words to be asked about them.
-    if _ENGLISH.search(text) or (text.isascii() and len(text.split()) < 5):
+    if len(_ENGLISH.findall(text)) * _WORDS_PER_ENGLISH_ONE >= words or (
+        text.isascii() and words < 5
+    ):
         return False
-    language, confidence = _identifier().classify(text.lower())
-    return language != "en" and confidence > 0.99
+    return dict(_identifier().rank(text.lower()))["en"] < 1e-4
 
 
 @functools.cache

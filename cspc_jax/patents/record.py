@@ -11,6 +11,7 @@ from cspc_jax.patents.claims import Claim, PrintedClaim, clean_text, parse_claim
 from cspc_jax.patents.symbols import parse_codes, subclasses_of
 
 UNNUMBERED = "#"  # Starts the id that a reader gives to a patent without one.
+NO_TEXT = "no title, abstract or claims"
 _SHORTEST_NUMBER = 7
 
 
@@ -32,6 +33,9 @@ class Patent:
     date: str
     canceled_claims: tuple[Claim, ...] = dataclasses.field(init=False, compare=False, repr=False)
     empty_claims: tuple[int, ...] = dataclasses.field(init=False, compare=False, repr=False)
+    numbering_breaks: tuple[tuple[int, int], ...] = dataclasses.field(
+        init=False, compare=False, repr=False
+    )
 
     def __init__(
         self,
@@ -44,7 +48,7 @@ class Patent:
         description: str = "",
         date: str = "",
     ):
-        live, canceled, empty = parse_claims(claims)
+        live, canceled, empty, breaks = parse_claims(claims)
         texts = dict(id=id, title=title, abstract=abstract, description=description, date=date)
         try:
             "".join([*texts.values(), *(claim.text for claim in live + canceled)]).encode()
@@ -55,6 +59,7 @@ class Patent:
             claims=live,
             canceled_claims=canceled,
             empty_claims=empty,
+            numbering_breaks=breaks,
             ipc=_codes(ipc),
             cpc=_codes(cpc),
         )

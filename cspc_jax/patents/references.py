@@ -3,25 +3,29 @@
 import re
 from collections.abc import Collection
 
-_THROUGH = r"(?:[-‐‑–—−~]|to|through|thru)"
+_THROUGH = r"(?:[-‐‑–—−~～〜]|to|through|thru)"
 _NOT_A_QUANTITY = r"(?![.,]?\d|\s?(?:%|°|(?:wt|vol|mol|[mcnkµμ]?[mgl]|ppm|percent|parts)\b))"
 _LIST_GOES_ON = rf"(?=\s?(?:[,;:.)]|$|{_THROUGH}|or\b|and\b|where|further|compris|charact|in wh))"
 _NUMBER = r"\d{1,5}(?!\d)"
 _NUMBERED = re.compile(
-    rf"""claims?(?:\(s\))?\s?(?:nos?\.?\s?|numbers?\s|from\s|\#)?
+    rf"""claim(?:(?P<plural>s)|\(s\))?\s?(?:nos?\.?\s?|numbers?\s|from\s|\#)?
     (?P<list>{_NUMBER}(?:
         \s?(?:,\s?)?(?:{_THROUGH}|and/or|or|and|&)\s?(?:(?:of\s|to\s|in\s)?claims?\s?)?
             {_NUMBER}{_NOT_A_QUANTITY}
-      | \s?,\s?(?:claim\s)?{_NUMBER}{_NOT_A_QUANTITY}{_LIST_GOES_ON}
+      | \s?[,、]\s?(?:claim\s)?{_NUMBER}{_NOT_A_QUANTITY}(?(plural)|{_LIST_GOES_ON})
     ){{0,200}})""",
     re.VERBOSE,
 )
+_ENDS_THE_PHRASE = re.compile(r"\s?(?:[,;.]|$|where|further|compris|charact|in wh)")
 _ITEM = re.compile(rf"(\d+)(?:\s?{_THROUGH}\s?(?:claims?\s?)?(\d+))?")
 _LINKING_WORD = re.compile(
     r"\b(?:of|to|in|with|by|per|as|on|under|from|according|any|one|either|or|claimed|preceding)"
     r"[\s,]*(?:the\s)?$"
 )
-_EARLIER = r"(?:preceding|previous|foregoing|above|prior|earlier|aforementioned|proceeding)"
+_EARLIER = (
+    r"(?:preceding|previous|foregoing|prior|earlier|proceeding|aforesaid"
+    r"|(?:above|afore|before)(?:[-\s]?(?:mentioned|described|stated|cited))?)"
+)
 _PRECEDING = re.compile(
     rf"\b(?:of|to|in|with|by)\s(?P<which>the|any|any one|anyone|a|one)"
     rf"\s{_EARLIER}\sclaim(?P<s>s)?\b"
@@ -30,6 +34,29 @@ _PRECEDING = re.compile(
 _MISSPELT = re.compile(r"the\s[^,;:]{1,100}?\s(?:of|according to)\s(?:cl\w{2,4}\s)?(\d{1,4}),\s")
 _MOST_RANGES = 50  # Bounds the work on absurd input.
 _QUOTED = re.compile(r"""(?<=\s)(?:"\S[^"]{0,100}"|“[^”]{0,100}”)""")
+_STRUCK_OUT = re.compile(r"\[\[[^\[\]]{0,200}\]\]\s?")  # How an amendment marks deleted words.
+
+# Older patents and translations write a claim's number in other ways.
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
+_CARDINALS = "one two three four five six seven eight nine ten".split()
+_ROMAN = "i ii iii iv v vi vii viii ix x".split()
+_VALUES = {
+    word: str(value)
+    for words in (_ORDINALS, _CARDINALS, _ROMAN)
+    for value, word in enumerate(words, start=1)
+}
+_JOINED = rf"(?:,\s|,?\s(?:or|and|{_THROUGH})\s)(?:the\s)?"
+_ORDINAL = rf"(?:{'|'.join(_ORDINALS)}|\d{{1,3}}(?:st|nd|rd|th))"
+_WORD = rf"(?:{'|'.join(_CARDINALS + _ROMAN)})\b"
+_OTHER_WORDINGS = re.compile(
+    rf"""(?:(?<=\bto\s)|(?<=\bof\s)|(?<=\bin\s))(?:
+        (?:the\s)?({_ORDINAL}(?:{_JOINED}{_ORDINAL}){{0,9}})\sclaims?(?={_ENDS_THE_PHRASE.pattern})
+      | claims?\s({_WORD}(?:{_JOINED}{_WORD}){{0,9}})
+      | (?:items?|paragraphs?)\s(\d[\d\s,~-]{{0,20}}(?:(?:or|to)\s\d+\s)?)
+            (?=(?:of|in)\s(?:the\s)?(?:scope|patent|claim))
+    )""",
+    re.VERBOSE,
+)
 
 
 def referenced_claims(body: str, earlier: Collection[int]) -> set[int]:
@@ -37,14 +64,10 @@ def referenced_claims(body: str, earlier: Collection[int]) -> set[int]:
     text = body.lower()
     if '"' in text or "“" in text:
         text = _QUOTED.sub("", text)
-    spans: set[tuple[int, int]] = set()
-    for match in _NUMBERED.finditer(text):
-        start = match.start()
-        if (text.startswith("the ") and not spans) or _LINKING_WORD.search(
-            text, max(0, start - 20), start
-        ):
-            for first, last in _ITEM.findall(match["list"]):
-                spans.add((int(first), int(last or first)))
+    text = _STRUCK_OUT.sub("", text) if "[[" in text else text
+    spans = _numbered(text)
+    if not spans and ("claim" in text or "patent" in text):
+        spans = _numbered(_OTHER_WORDINGS.sub(_in_digits, text))
     if not spans:
         if "claim" in text and (preceding := _PRECEDING.search(text)) and earlier:
             only_the_last = preceding["which"] == "the" and not preceding["s"]
@@ -56,3 +79,23 @@ def referenced_claims(body: str, earlier: Collection[int]) -> set[int]:
         if last > first:
             cited.update(number for number in earlier if first <= number <= last)
     return cited
+
+
+def _numbered(text: str) -> set[tuple[int, int]]:
+    """The first and last number of each range in phrases like "of claims 1 to 3 or 5"."""
+    spans: set[tuple[int, int]] = set()
+    for match in _NUMBERED.finditer(text):
+        before = text[max(0, match.start() - 20) : match.start()]
+        is_likely = (
+            not before or text.startswith("the ") or _ENDS_THE_PHRASE.match(text, match.end())
+        )
+        if _LINKING_WORD.search(before) or (
+            is_likely and not spans and not before.endswith("insurance ")
+        ):
+            spans |= {(int(a), int(b or a)) for a, b in _ITEM.findall(match["list"])}
+    return spans
+
+
+def _in_digits(match: re.Match[str]) -> str:
+    words = re.findall(r"\d+|[,~-]|\b[a-z]+", match[1] or match[2] or match[3])
+    return f"claims {' '.join(_VALUES.get(word, word) for word in words if word != 'the')} "
