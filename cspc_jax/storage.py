@@ -13,14 +13,19 @@ from typing import Any
 from cspc_jax.errors import CspcError, first_line
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` as the home. `Path.expanduser` fails on a file whose name starts with one."""
+    return Path(os.path.expanduser(path))
+
+
 def cache_home() -> Path:
     """Datasets, text vectors and compiled programs. All of it can be rebuilt."""
-    return Path(os.environ.get("CSPC_CACHE") or "~/.cache/cspc-jax").expanduser()
+    return user_path(os.environ.get("CSPC_CACHE") or "~/.cache/cspc-jax")
 
 
 def local_or_hub(name: str | os.PathLike[str], patterns: list[str] | None = None) -> Path:
     """The folder of that name, or else a copy of the Hugging Face repository of that name."""
-    path = last_good(Path(name).expanduser())
+    path = last_good(user_path(name))
     if path.is_dir():
         return path
     if (

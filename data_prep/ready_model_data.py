@@ -17,6 +17,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from cspc_jax import Patent, read_patents
+from cspc_jax.outputs import Output
 
 SHARES = ["train"] * 17 + ["validation"] + ["test"] * 2
 
@@ -58,8 +59,7 @@ def main(data: Path, out: Path) -> None:
         record["ipc"] = record["ipc"] or [code for code in patent.cpc if code[0] != "Y"]
         lines.setdefault(out / source / f"{split}.jsonl", []).append(json.dumps(record) + "\n")
     for path, own in sorted(lines.items()):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("".join(own))
+        Output(path, remedy="Choose another folder.").write("".join(own).encode())
         print(f"{len(own):6} {path}")
 
 

@@ -15,6 +15,7 @@ from cspc_jax.evaluation.metrics import Ranking, score_rankings
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.inference.ready import READY_MODEL, weights_only
 from cspc_jax.inference.trained import TrainedModel
+from cspc_jax.outputs import Output
 from cspc_jax.training.run import train_and_export
 from cspc_jax.training.settings import load_config
 
@@ -86,7 +87,7 @@ def measure(classifier: Classifier, patents: Sequence[Patent]) -> list[str]:
 
 def main(data: Path, older: Path, workdir: Path) -> None:
     model = train(data, older, workdir)
-    weights_only(model).save(READY_MODEL)
+    weights_only(model).save(Output(READY_MODEL, overwrite=True))
     classifier = Classifier.load(cache=True)
     rows = [[name, *measure(classifier, each)] for name, each in test_sets(data, older).items()]
     card = CARD.read_text(encoding="utf-8").format(

@@ -84,3 +84,32 @@ def cspc(capsys):
         return code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save text or bytes under a name, and return the patents in it."""
+    from cspc_jax import read_patents
+
+    def read(name, content, **options):
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return list(read_patents(tmp_path / name, **options))
+
+    return read
+
+
+@pytest.fixture
+def page():
+    """A browser's page, as wide as a phone. A fault in a script fails the test."""
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium on the PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page, faults = browser.new_page(viewport={"width": 360, "height": 700}), []
+        page.on("pageerror", lambda fault: faults.append(fault))
+        yield page
+        browser.close()
+    assert not faults

@@ -1,17 +1,22 @@
 """Small inputs and runs that several test files use."""
 
 import collections
+import contextlib
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
+import httpx
 import numpy as np
 import pytest
 import safetensors.numpy
+import uvicorn
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "cspc_jax" / "sample" / "patents"
@@ -167,3 +172,18 @@ def grant(number="00500001", body="", data="", title="Kite", doctype=""):
 {data}<invention-title>{title}</invention-title></us-bibliographic-data-grant>
 {body}</us-patent-grant>
 """
+
+
+@contextlib.contextmanager
+def serving(app):
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        try:
+            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
+                yield client
+        finally:
+            server.should_exit = True
+            thread.join()

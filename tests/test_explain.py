@@ -26,6 +26,36 @@ def test_influence_is_the_fall_in_score_without_the_part(classifier):
         assert part.influence[best.symbol] == pytest.approx(best.score - score, abs=1e-4) != 0
 
 
+def test_words_and_parts_speak_for_a_subclass(ready):
+    patent = Patent(
+        title="Battery pack for an electric vehicle",
+        abstract="Lithium cells lie on a cooling plate in a battery pack of an electric vehicle.",
+        claims="1. A battery pack with lithium cells. 2. The thing of claim 1, being the same.",
+    )
+    explanation = ready.explain(patent).explanation
+    subclasses = {subclass.symbol: subclass for subclass in explanation.subclasses}
+    assert subclasses["H01M"].words[0].text == "battery"
+    assert "lithium cells" in subclasses["H01M"].phrases
+    assert subclasses["B60L"].words[0].text in ("electric", "vehicle")
+    *telling, empty = (part.evidence["H01M"] for part in explanation.parts)
+    assert min(telling) > 0 == empty
+
+
+def test_the_word_model_without_a_word(classifier):
+    words = classifier._model.blend.words
+    whole, lacking = words.without_each("battery electrode layer", ["", "battery"])
+    np.testing.assert_allclose(
+        [whole, lacking], words(["battery electrode layer", "electrode layer"]), atol=1e-6
+    )
+    assert np.abs(whole - lacking).max() > 0.01
+
+
+def test_a_model_without_a_word_model_marks_words(tuned_run):
+    subclasses = Classifier.load(tuned_run).explain(PATENT, top=12).explanation.subclasses
+    marked = {word.text for subclass in subclasses for word in subclass.words}
+    assert marked and marked <= {"battery", "cell", "cathode", "electrode", "layer", "claim"}
+
+
 def test_selected_claims_paths_and_similar_patents(classifier):
     patent = next(read_patents(SAMPLE / "train.jsonl"))
     explanation = classifier.explain(patent).explanation

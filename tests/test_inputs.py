@@ -1,4 +1,4 @@
-"""Tables, JSON and drafts, as people save them."""
+"""Tables and JSON, as people save them."""
 
 import csv
 import gzip
@@ -39,15 +39,6 @@ def as_csv(rows, separator=",", ending="\n"):
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
     return text.getvalue().replace("\n", ending)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(name, content, **options):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read_patents(tmp_path / name, **options))
-
-    return read
 
 
 @pytest.mark.parametrize("separator", ",;\t|")
@@ -120,19 +111,6 @@ def test_hupd(read):
     assert (patent.ipc, patent.claims) == (("G06F", "A47C"), PATENTS[0].claims)
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Café stool\n\nIt folds.\n\n{}\n{}\n",
-        "TITLE: Café stool\r\nCLAIMS\r\nWhat is claimed is:\r\n{}\r\n{}\r\nABSTRACT\r\nIt\r\nfolds.",
-        "# Café stool\n## Background\n1. Stools exist.\n## Abstract\nIt folds.\n## Claims\n{} {}",
-    ],
-)
-def test_drafts(read, text):
-    expected = Patent("draft", "Café stool", "It folds.", CLAIMS)
-    assert read("draft.txt", text.format(*CLAIMS)) == [expected]
-
-
 def test_columns_can_be_named_and_are_listed_when_not_found(read):
     table = "Nr,Heading\n7,Kite\n"
     with pytest.raises(CspcError, match=r"the columns are Nr, Heading.*--column"):
@@ -142,15 +120,21 @@ def test_columns_can_be_named_and_are_listed_when_not_found(read):
     assert read("a.csv", table, columns={"title": "heading", "id": "Nr"}) == [Patent("7", "Kite")]
 
 
-def test_numbered_and_qualified_columns(read, tmp_path, cspc):
+def test_numbered_and_qualified_columns(read):
     rows = [
-        ["Title (English)", "Claim 1", "Claim 2", "Claim 3", "IPC", "IPC", "DWPI Abstract"],
-        ["Stool", *CLAIMS, "", "A47C", "B25H", "x"],
+        [
+            "Title (Original language)",
+            "Title (English)",
+            "Claim 1",
+            "Claim 2",
+            "Claim 3",
+            "IPC",
+            "IPC",
+            "DWPI Abstract",
+        ],
+        ["Hocker", "Stool", *CLAIMS, "", "A47C", "B25H", "It folds."],
     ]
-    assert read("a.csv", as_csv(rows)) == [Patent("#1", "Stool", "", CLAIMS, "A47C B25H")]
-    assert (
-        "DWPI Abstract; to read it, give --column abstract" in cspc("read", tmp_path / "a.csv")[2]
-    )
+    assert read("a.csv", as_csv(rows)) == [Patent("#1", "Stool", "It folds.", CLAIMS, "A47C B25H")]
 
 
 def test_rows_swallowed_by_a_quote_are_reported(tmp_path, cspc):
@@ -158,14 +142,6 @@ def test_rows_swallowed_by_a_quote_are_reported(tmp_path, cspc):
         'id,title,abstract\n1,Stool,"A stool\n2,Kite,A kite 5"\n3,Lamp,Lit\n'
     )
     assert "seems to hold further rows" in cspc("read", tmp_path / "a.csv")[2]
-
-
-def test_wrapped_claims_and_lists_in_a_draft(read):
-    [patent] = read(
-        "a.txt",
-        "Stool\nAbstract\nSteps:\n1. open\n2. sit\n\n1. A stool for a\nfield.\n2. The stool of claim 1.",
-    )
-    assert (patent.abstract, len(patent.claims)) == ("Steps: 1. open 2. sit", 2)
 
 
 def test_placeholders_and_us_classes_are_not_content(read):
@@ -187,7 +163,7 @@ def test_placeholders_and_us_classes_are_not_content(read):
         ("a.txt", "Title: Stool\nAbstract: A.\nTitle: Kite", "a second title"),
         ("a.txt", "title\nStool\nKite\nLamp", "a list of titles"),
         ("a.json", '{"title": ["Stool", "Kite"]}', "several titles"),
-        ("a.pdf", "%PDF-1.7", "PDF"),
+        ("a.pdf", "%PDF-1.7", "not a readable PDF"),
         ("a.jsonl", '{"name": "Kite"}', "the columns are name"),
     ],
     ids=range(11),

@@ -94,7 +94,7 @@ def test_train_takes_back_what_next_wrote(project, encoder, cspc, tmp_path):
     book.active["G2"], book.active["G3"] = "Locks", "=lights"
     book.active["G3"].data_type = "s"
     book.save(todo)
-    assert "may hold your labels" in cspc(*command)[2]
+    assert "has been changed since" in cspc(*command)[2]
     _, out, err = cspc("landscape", "train", BICYCLES, todo, "--out", tmp_path / "p", *encoder)
     assert "4 categories from 38 labelled rows" in out and "'=lights' has only 1 example" in err
 
@@ -116,7 +116,7 @@ def test_the_report_is_whole_and_escapes_users_text(project, cspc, tmp_path):
 def test_nothing_of_the_users_is_overwritten(project, encoder, cspc, tmp_path):
     mine = shutil.copy(BICYCLES, tmp_path)
     assert (
-        "also the input" in cspc("landscape", "predict", "--model", project, mine, "--out", mine)[2]
+        "also an input" in cspc("landscape", "predict", "--model", project, mine, "--out", mine)[2]
     )
     assert "holds bicycles.csv" in cspc("landscape", "train", mine, "--out", tmp_path, *encoder)[2]
     (tmp_path / "new.csv").write_text("title\nKite\n")

@@ -17,6 +17,7 @@ from support import ROOT, SAMPLE, quick_config, train
 from cspc_jax import Classifier, CspcError, Patent, read_patents
 from cspc_jax.inference.ready import READY_MODEL, weights_only
 from cspc_jax.inference.trained import TrainedModel
+from cspc_jax.outputs import Output
 
 DRAFT = ROOT / "cspc_jax/sample/draft.txt"
 
@@ -122,7 +123,7 @@ def test_weights_alone_score_as_the_whole_model_until_the_encoder_changes(
     whole = TrainedModel.load(train(config, tmp_path / "run"))
     whole.preprocessor.encoder.tokenizer.save(str(encoder / "tokenizer.json"))
     whole.about["config"]["encoder"]["name"] = "tests/bert"
-    weights_only(whole).save(tmp_path / "bare")
+    weights_only(whole).save(Output(tmp_path / "bare"))
 
     stored = b"".join(file.read_bytes() for file in (tmp_path / "bare").iterdir())
     patent = next(read_patents(SAMPLE / "train.jsonl"))

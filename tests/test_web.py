@@ -1,47 +1,24 @@
 import concurrent.futures
-import contextlib
 import json
 import logging
-import shutil
 import socket
 import threading
 
-import httpx
 import jax
 import pytest
-import uvicorn
-from support import SAMPLE
+from support import SAMPLE, serving
 
-from cspc_jax import Classifier, read_patents
+from cspc_jax import Classifier, Patent, read_patents
 from cspc_jax.web.app import create_app
 from cspc_jax.web.worker import Busy, Worker
 
 RECORDS = [json.loads(line) for line in (SAMPLE / "test.jsonl").open()]
-TITLE = "Battery <script>document.title='taken'</script>"
-needs_chromium = pytest.mark.skipif(
-    not shutil.which("chromium"), reason="needs Chromium on the PATH"
-)
-
-
-@contextlib.contextmanager
-def serving(classifier):
-    server = uvicorn.Server(uvicorn.Config(create_app(classifier, 100_000, 64), log_level="error"))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-        try:
-            with httpx.Client(base_url=url, timeout=120, trust_env=False) as client:
-                yield client
-        finally:
-            server.should_exit = True
-            thread.join()
 
 
 @pytest.fixture(scope="module")
 def client(classifier):
     classifier.warm_up()
-    with serving(classifier) as client:
+    with serving(create_app(classifier, 100_000, 64)) as client:
         yield client
 
 
@@ -107,25 +84,83 @@ def test_it_describes_itself(client):
     assert {"/v1/classify", "/v1/explain"} <= client.get("/openapi.json").json()["paths"].keys()
 
 
-def test_waiting_jobs_are_batched_and_a_full_queue_refuses():
-    worker, began, go, calls = Worker(2, 16), threading.Event(), threading.Event(), []
+class Doubling:
+    """A task whose first call waits to be let go."""
 
-    def double(items):
-        calls.append(items)
-        began.set()
-        go.wait()
+    def __init__(self):
+        self.began, self.go, self.calls = threading.Event(), threading.Event(), []
+
+    def __call__(self, items):
+        self.calls.append(list(items))
+        self.began.set()
+        self.go.wait()
         return [2 * item for item in items]
 
-    futures = [worker.submit(double, [1])]
-    began.wait()
-    futures += [worker.submit(double, [2, 3]), worker.submit(double, [4])]
+
+def test_waiting_jobs_are_batched_and_a_full_queue_refuses():
+    worker, task = Worker(2, 16), Doubling()
+    jobs = [worker.submit(task, [1])]
+    task.began.wait()
+    jobs += [worker.submit(task, [2]), worker.submit(task, [3])]
     with pytest.raises(Busy):
-        worker.submit(double, [5])
-    go.set()
-    assert [future.result() for future in futures] == [[2], [4, 6], [8]] and calls == [
-        [1],
-        [2, 3, 4],
-    ]
+        worker.submit(task, [4])
+    task.go.set()
+    assert [job.future.result() for job in jobs] == [[2], [4], [6]]
+    assert task.calls == [[1], [2, 3]]
+
+
+def test_a_short_job_need_not_wait_for_a_long_one():
+    worker, task = Worker(2, 16), Doubling()
+    long = worker.submit(task, range(100))
+    task.began.wait()
+    short = worker.submit(task, [-1])
+    task.go.set()
+    assert short.future.result() == [-2] and long.future.result() == list(range(0, 200, 2))
+    assert task.calls[:2] == [[0], [-1]]
+
+
+@pytest.mark.parametrize("route", ["classify", "classify-file?progress=true"])
+def test_work_is_dropped_when_its_client_goes(client, monkeypatch, route):
+    task, jobs, submit = Doubling(), [], Worker.submit
+
+    def submit_another(worker, _, items):
+        jobs.append(submit(worker, task, range(len(items))))
+        return jobs[0]
+
+    monkeypatch.setattr(Worker, "submit", submit_another)
+    body = json.dumps({"patents": RECORDS})
+    head = f"POST /v1/{route} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+    dropped = threading.Event()
+    with socket.create_connection(("127.0.0.1", client.base_url.port)) as connection:
+        connection.sendall(f"{head}\r\n\r\n{body}".encode())
+        assert task.began.wait(60)
+    jobs[0].future.add_done_callback(lambda _: dropped.set())
+    was_dropped = dropped.wait(60)
+    task.go.set()
+    monkeypatch.undo()
+    assert client.post("/v1/classify", json={"patents": RECORDS[:1]}).is_success
+    assert was_dropped and task.calls == [[0]]
+
+
+def test_replies_are_bounded(client):
+    claims = "1. A kite.\n" + "".join(
+        f"{n}. The kite of any preceding claim.\n" for n in range(2, 800)
+    )
+    read = client.post("/v1/classify-file", content=f"Kite\n\n{claims}")
+    [record] = read.json()["patents"]
+    assert (
+        len(read.content) < 3 * len(claims)
+        and Patent(**record).claims == Patent(claims=claims).claims
+    )
+    refusal = client.post("/v1/explain", json={"patents": [record]})
+    assert refusal.status_code == 413 and "300 claims" in refusal.json()["detail"]
+
+
+def test_half_a_character_costs_only_its_patent(client):
+    body = '{"patents": [{"id": "A\\ud83d", "title": "Brake \\ud83d"}, {"x\\ud83d": 1}, {"title": "Gear"}]}'
+    reply = client.post("/v1/classify", content=body, headers={"Content-Type": "application/json"})
+    first, second, third = reply.json()["predictions"]
+    assert "not UTF-8" in first["error"] and second["error"] and third["labels"]
 
 
 def test_a_full_queue_is_a_503(client, monkeypatch):
@@ -135,74 +170,3 @@ def test_a_full_queue_is_a_503(client, monkeypatch):
     monkeypatch.setattr(Worker, "submit", busy)
     reply = client.post("/v1/classify", json={"patents": RECORDS[:1]})
     assert (reply.status_code, reply.headers["Retry-After"]) == (503, "5")
-
-
-@needs_chromium
-def test_the_page(client, tmp_path):
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=60_000)
-    (tmp_path / "a.csv").write_text(f"id,title\n=1+1,{TITLE}\nb,\nc,Gear\n")
-    (tmp_path / "b.csv").write_text("x,y\n1,2\n")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page, asked = browser.new_page(viewport={"width": 360, "height": 700}), []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto(str(client.base_url))
-
-        page.keyboard.press("Tab")
-        page.keyboard.insert_text(
-            f"{TITLE}\n\nA cell.\n\n1. A battery.\n2. The battery of claim 1."
-        )
-        page.keyboard.press("Tab")
-        page.keyboard.press("Enter")
-        expect(page.locator("#title")).to_have_text(TITLE)
-        expect(page.locator("#labels > li")).to_have_count(5)
-        expect(page.locator("#parts li li")).to_contain_text("2. The battery of claim 1.")
-        expect(page.locator("#similar li")).to_have_count(5)
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360
-
-        page.set_input_files("#file", tmp_path / "a.csv")
-        expect(page.locator("#rows tr")).to_contain_text([TITLE, "Not classified", "Gear"])
-        page.get_by_label("Explain c").click()
-        expect(page.locator("#title")).to_have_text("Gear")
-        with page.expect_download() as download:
-            page.click("#download")
-        assert download.value.path().read_text().splitlines()[1].startswith("'=1+1,")
-
-        page.set_input_files("#file", tmp_path / "b.csv")
-        expect(page.get_by_role("alert")).to_contain_text("the columns are x, y")
-        expect(page.locator("#single")).to_be_hidden()
-        assert page.title() == "Patent classifier"
-        assert all(str(client.base_url) in url for url in asked)
-        browser.close()
-
-
-@needs_chromium
-def test_the_page_with_the_ready_model(ready, tmp_path):
-    from playwright.sync_api import expect, sync_playwright
-
-    expect.set_options(timeout=60_000)
-    (tmp_path / "a.csv").write_text("id,title\na,Lithium battery cathode\nb,...\n")
-    with serving(ready) as client, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 360, "height": 700})
-        page.goto(str(client.base_url))
-
-        page.set_input_files("#file", tmp_path / "a.csv")
-        expect(page.locator("#rows tr")).to_contain_text(["H01M", "Too unsure: the text has no"])
-        page.get_by_label("Explain a").click()
-        expect(page.locator("#labels .assigned a").first).to_have_attribute(
-            "href", "https://ipcpub.wipo.int/?notion=scheme&symbol=H01M"
-        )
-        expect(page.locator("#captions")).to_be_visible()
-        expect(page.locator("#unsure")).to_be_hidden()
-        expect(page.locator("#similar-heading")).to_be_hidden()
-
-        page.get_by_label("Explain b").click()
-        for media in ("screen", "print"):
-            page.emulate_media(media=media)
-            expect(page.locator("#unsure")).to_be_visible()
-            expect(page.locator("#labels")).not_to_contain_text("assigned")
-            assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        browser.close()

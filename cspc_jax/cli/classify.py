@@ -5,9 +5,13 @@ import contextlib
 import gc
 import sys
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from cspc_jax.cli.read import Input, add_input_flags, print_json
+from cspc_jax.cli.read import Input, add_input_flags, add_output_flags, output_of, print_json
 from cspc_jax.errors import CspcError
+
+if TYPE_CHECKING:
+    from cspc_jax.inference.classifier import Classifier
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -21,6 +25,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
         help="mark for review the patents whose best label is less sure than this, such as 0.9",
     )
     predict.add_argument("--explain", action="store_true", help="say why; not in CSV")
+    add_output_flags(predict, "write your rows with the results, as .xlsx or .csv", required=False)
     predict.set_defaults(run=_predict)
     evaluate = _add(commands, "evaluate", "score a model on patents that have IPC codes")
     evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
@@ -41,15 +46,16 @@ def _add(commands: argparse._SubParsersAction, name: str, purpose: str) -> argpa
 
 
 def _predict(arguments: argparse.Namespace) -> int:
-    if arguments.explain and arguments.format == "csv":
-        raise CspcError("An explanation does not fit in a row. Use --format table or jsonl.")
+    if arguments.explain and (arguments.format == "csv" or arguments.out):
+        raise CspcError("An explanation does not fit in a row. Print it, as a table or as jsonl.")
     entries = Input(arguments)
-    with _never_collected() if arguments.owns_process else contextlib.nullcontext():
-        from cspc_jax.inference.classifier import Classifier
-        from cspc_jax.inference.files import predict_entries
-        from cspc_jax.inference.output import write_csv, write_table
+    if arguments.out:
+        return _predict_sheet(arguments, entries)
+    classifier = _load(arguments)
 
-        classifier = Classifier.load(arguments.model, cache=arguments.cache)
+    from cspc_jax.inference.files import predict_entries
+    from cspc_jax.inference.output import write_csv, write_table
+
     predictions = predict_entries(
         classifier, entries, arguments.top, arguments.min_precision, arguments.explain
     )
@@ -61,6 +67,33 @@ def _predict(arguments: argparse.Namespace) -> int:
         for prediction in predictions:
             print_json(prediction.to_dict())
     return entries.finish()
+
+
+def _predict_sheet(arguments: argparse.Namespace, files: Input) -> int:
+    from cspc_jax.files.sheets import check_fit, sheet_kind
+
+    output, kind = output_of(arguments), sheet_kind(arguments.out)
+    output.check_file()
+    entries = list(files)
+    if files.finish():
+        raise CspcError("Nothing was written, since a file could not be read.")
+    check_fit(entries, kind)
+    classifier = _load(arguments)
+
+    from cspc_jax.inference.files import predict_entries
+    from cspc_jax.inference.sheet import result_sheet
+
+    predictions = predict_entries(classifier, entries, arguments.top, arguments.min_precision)
+    output.write(result_sheet(entries, predictions, kind))
+    print(f"Wrote {arguments.out}.", file=sys.stderr)
+    return 0
+
+
+def _load(arguments: argparse.Namespace) -> "Classifier":
+    with _never_collected() if arguments.owns_process else contextlib.nullcontext():
+        from cspc_jax.inference.classifier import Classifier
+
+        return Classifier.load(arguments.model, cache=arguments.cache)
 
 
 @contextlib.contextmanager
@@ -78,11 +111,9 @@ def _evaluate(arguments: argparse.Namespace) -> int:
     entries = Input(arguments)
 
     from cspc_jax.evaluation.tables import figures_table, markdown_table
-    from cspc_jax.inference.classifier import Classifier
     from cspc_jax.inference.files import evaluate_entries
 
-    classifier = Classifier.load(arguments.model, cache=arguments.cache)
-    figures, rows = evaluate_entries(classifier, entries, entries.tally)
+    figures, rows = evaluate_entries(_load(arguments), entries, entries.tally)
     if arguments.json:
         print_json(figures | ({"labels": rows} if arguments.per_label else {}))
     else:

@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from cspc_jax.cli.read import Input, add_input_flags, print_json
+from cspc_jax.cli.read import Input, add_input_flags, add_output_flags, output_of, print_json
 from cspc_jax.errors import CspcError
+from cspc_jax.outputs import Output
 
 if TYPE_CHECKING:
     from cspc_jax.files.entries import Entry
@@ -13,6 +14,13 @@ if TYPE_CHECKING:
     from cspc_jax.landscape.features import Resources
 
 _METHODS = "default, words, svm, svm-codes, keywords, tmm[:PARTS]"
+_WRITES = {
+    "train": "the project's folder",
+    "predict": "an .xlsx or .csv file",
+    "next": "an .xlsx or .csv file",
+    "report": "an .html file",
+    "dataset": "a folder",
+}
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -35,8 +43,8 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
             parser.add_argument("--model", type=Path, required=True, help="what train wrote")
         else:
             _add_label_flags(parser)
-        if name not in ("evaluate", "stats"):
-            parser.add_argument("--out", type=Path, required=True)
+        if name in _WRITES:
+            add_output_flags(parser, _WRITES[name])
         if name in ("train", "evaluate"):
             _add_resource_flags(parser)
         if name in ("evaluate", "dataset"):
@@ -73,9 +81,6 @@ def _entries(arguments: argparse.Namespace) -> list["Entry"]:
     entries = list(files)
     if files.finish():
         raise CspcError("Nothing was done, since a file could not be read.")
-    out = getattr(arguments, "out", None)
-    if out and out.exists() and any(name != "-" and out.samefile(name) for name in arguments.files):
-        raise CspcError(f"{out} is also the input. Choose another --out.")
     return entries
 
 
@@ -104,34 +109,49 @@ def _train(arguments: argparse.Namespace) -> None:
     from cspc_jax.landscape.project import Project, check_target, reusing
     from cspc_jax.landscape.quality import training_summary
 
-    check_target(arguments.out)
+    check_target(output := output_of(arguments))
     entries = _entries(arguments)
     rows, resources = _labelled(arguments, entries), _resources(arguments, entries)
     columns = LabelColumns.find(entries, arguments.label_column)
     project = Project.train(arguments.method, reusing(resources, arguments.out), rows, columns)
-    project.save(arguments.out.resolve())
+    project.save(output)
     print(f"{training_summary(project)}\n\nProject: {arguments.out}")
+
+
+def _checked_sheet(arguments: argparse.Namespace) -> Output:
+    from cspc_jax.files.sheets import sheet_kind
+
+    sheet_kind(arguments.out)
+    (output := output_of(arguments)).check_file()
+    return output
 
 
 def _predict(arguments: argparse.Namespace) -> None:
     from cspc_jax.landscape.project import Project
     from cspc_jax.landscape.sorting import write_sorted
 
-    write_sorted(Project.load(arguments.model), _entries(arguments), arguments.out)
+    output = _checked_sheet(arguments)
+    write_sorted(Project.load(arguments.model), _entries(arguments), output)
 
 
 def _next(arguments: argparse.Namespace) -> None:
     from cspc_jax.landscape.project import Project
     from cspc_jax.landscape.sorting import write_next
 
-    write_next(Project.load(arguments.model), _entries(arguments), arguments.count, arguments.out)
+    output = _checked_sheet(arguments)
+    write_next(Project.load(arguments.model), _entries(arguments), arguments.count, output)
 
 
 def _report(arguments: argparse.Namespace) -> None:
     from cspc_jax.landscape.project import Project
-    from cspc_jax.landscape.report import write_report
+    from cspc_jax.landscape.report import report_page
 
-    write_report(Project.load(arguments.model), _entries(arguments), arguments.out)
+    if arguments.out.suffix.lower() in (".csv", ".xlsx"):
+        raise CspcError(
+            f"The report is a web page. End --out in .html, not {arguments.out.suffix}."
+        )
+    (output := output_of(arguments)).check_file()
+    output.write(report_page(Project.load(arguments.model), _entries(arguments)))
 
 
 def _evaluate(arguments: argparse.Namespace) -> None:
@@ -156,8 +176,9 @@ def _stats(arguments: argparse.Namespace) -> None:
 
 
 def _dataset(arguments: argparse.Namespace) -> None:
-    from cspc_jax.landscape.dataset import build_dataset
+    from cspc_jax.landscape.dataset import build_dataset, check_target
     from cspc_jax.landscape.protocols import paper_splits
 
+    check_target(output := output_of(arguments))
     rows = _labelled(arguments, _entries(arguments))
-    print(build_dataset(rows, paper_splits(rows, arguments.splits), arguments.out))
+    print(build_dataset(rows, paper_splits(rows, arguments.splits), output))

@@ -14,6 +14,7 @@ from cspc_jax import __version__
 from cspc_jax.cli import classify, download, landscape, read, report, serve, train
 from cspc_jax.devices.gpus import allocate_memory_on_demand
 from cspc_jax.errors import CspcError, first_line
+from cspc_jax.files.cells import printable
 from cspc_jax.storage import cache_home
 
 _DEBUG_HELP = "show whole tracebacks and the libraries' logs; goes with any command"
@@ -45,7 +46,7 @@ def main(argv: Sequence[str] | None = None, owns_process: bool = False) -> int:
     except (CspcError, OSError) as error:
         if debug:
             traceback.print_exc()
-        print(f"cspc: error: {_message(error)}", file=sys.stderr)
+        print(f"cspc: error: {printable(_message(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -67,9 +68,17 @@ def _prepare_process() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
+class _Printable(logging.Formatter):
+    """Messages quote users' text."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return "\n".join(map(printable, super().format(record).split("\n")))
+
+
 def _prepare_logs(debug: bool) -> None:
     log = logging.getLogger("cspc_jax")
     log.handlers, log.propagate = [logging.StreamHandler()], False
+    log.handlers[0].setFormatter(_Printable())
     log.setLevel(logging.INFO)
     if debug:
         logging.basicConfig(level=logging.INFO)

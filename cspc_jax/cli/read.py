@@ -1,10 +1,14 @@
-"""`cspc read`, and the input flags that every command shares."""
+"""`cspc read`, and the flags for input and output that commands share."""
 
 import argparse
 import json
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
+
+from cspc_jax.files.cells import printable
+from cspc_jax.outputs import Output
+from cspc_jax.storage import user_path
 
 if TYPE_CHECKING:
     from cspc_jax.files.entries import Entry
@@ -28,6 +32,20 @@ def add_input_flags(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_output_flags(parser: argparse.ArgumentParser, purpose: str, required: bool = True) -> None:
+    parser.add_argument("--out", type=user_path, required=required, help=purpose)
+    parser.add_argument(
+        "--overwrite", action="store_true", help="even a file that is yours, or that you changed"
+    )
+
+
+def output_of(arguments: argparse.Namespace) -> Output:
+    from cspc_jax.files.reading import list_files
+
+    inputs, _ = list_files(getattr(arguments, "files", ()))
+    return Output(arguments.out, inputs, arguments.overwrite)
+
+
 class Input:
     """The entries of a command's files. A broken file is reported, and the others are read."""
 
@@ -48,7 +66,7 @@ class Input:
 
     def _report(self, error: Exception) -> None:
         self.broken += 1
-        print(f"cspc: error: {error}", file=sys.stderr)
+        print(f"cspc: error: {printable(str(error))}", file=sys.stderr)
 
     def finish(self) -> int:
         """Print the input's summary, and return the exit code."""

@@ -3,13 +3,15 @@
 import argparse
 from pathlib import Path
 
+from cspc_jax.cli.read import add_output_flags, output_of
+
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     parser = commands.add_parser("report", help="write the tables and figures of finished runs")
     parser.add_argument(
         "runs", nargs="+", type=Path, metavar="RUNS", help="runs' or sweeps' workdirs"
     )
-    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    add_output_flags(parser, "a folder")
     parser.add_argument("--split", choices=("validation", "test"), default="test")
     parser.add_argument("--patent", metavar="ID", help="whose claim selection to draw")
     parser.set_defaults(run=_report)
@@ -18,5 +20,5 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 def _report(arguments: argparse.Namespace) -> None:
     from cspc_jax.report.write import write_report
 
-    write_report(arguments.runs, arguments.out, arguments.split, arguments.patent)
+    write_report(arguments.runs, output_of(arguments), arguments.split, arguments.patent)
     print(arguments.out / "report.html")

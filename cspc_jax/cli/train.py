@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from cspc_jax.devices.gpus import expects_gpus
 from cspc_jax.devices.huge_pages import restart_with_huge_pages
 from cspc_jax.errors import CspcError
+from cspc_jax.storage import user_path
 
 if TYPE_CHECKING:
     from cspc_jax.training.run import Outcome
@@ -21,20 +22,20 @@ _OVERRIDES = "Set any config key with --config.SECTION.KEY=VALUE; docs/configura
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
     train = _add(commands, "train", "train a classifier and export it")
-    train.add_argument("--workdir", type=Path, help="default: runs/CONFIG-SOURCE")
+    train.add_argument("--workdir", type=user_path, help="default: runs/CONFIG-SOURCE")
     train.add_argument("--no-export", action="store_true", help="leave that to `cspc export`")
     _add_distributed(train)
     train.set_defaults(run=_train, preallocates=True)
     export = commands.add_parser(
         "export", help="fit the blend of a trained run, and export it", epilog=_OVERRIDES
     )
-    export.add_argument("workdir", type=Path, metavar="WORKDIR")
+    export.add_argument("workdir", type=user_path, metavar="WORKDIR")
     export.set_defaults(run=_export, overrides=[])
     dataset = _add(commands, "dataset", "build a config's TFDS dataset alone")
     _add_distributed(dataset)
     dataset.set_defaults(run=_dataset)
     sweep = _add(commands, "sweep", "train a grid of configs, one trial per device", "ablations")
-    sweep.add_argument("--workdir", type=Path, help="default: runs/SWEEP")
+    sweep.add_argument("--workdir", type=user_path, help="default: runs/SWEEP")
     sweep.add_argument("--slots", type=int, help="trials at once (default: one per GPU, or 1)")
     sweep.add_argument("--seeds", type=int, nargs="+", help="in place of the sweep's own")
     sweep.add_argument("--split", choices=("validation", "test"), default="validation")
@@ -87,7 +88,6 @@ def _train(arguments: argparse.Namespace) -> None:
         restart_with_huge_pages()
     source = re.split(r"[^\w-]", Path(settings.data.source).name or "sample")[0]
     workdir = arguments.workdir or Path("runs", f"{settings.name}-{source}".strip("-"))
-    workdir = workdir.expanduser()
     with _hosts(arguments.distributed):
         from cspc_jax.training.run import train_and_export
 
@@ -100,7 +100,7 @@ def _export(arguments: argparse.Namespace) -> None:
     from cspc_jax.training.settings import with_overrides
     from cspc_jax.training.workdir import IS_BASELINE, has_finished_training, read_run
 
-    workdir = arguments.workdir.expanduser()
+    workdir = arguments.workdir
     run = read_run(workdir)
     if run["identity"].get(IS_BASELINE):
         raise CspcError(f"The run in {workdir} is a baseline's, which has no model to export.")
@@ -168,6 +168,6 @@ def _sweep(arguments: argparse.Namespace) -> int:
         flags = [f"--config={arguments.config}", *seeds, f"--workdir={workdir}"]
         submit_array(trials, workdir, flags + arguments.overrides, arguments.slurm)
     table = sweep.table(arguments.split)
-    (workdir / f"{sweep.name}.md").write_text(table + "\n", encoding="utf-8")
     print(table)
+    sweep.save_table(table)
     return int(arguments.slurm is None and any(trial.figures() is None for trial in trials))

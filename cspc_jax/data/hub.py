@@ -13,7 +13,7 @@ from cspc_jax.errors import CspcError
 from cspc_jax.models import pretrained
 from cspc_jax.models.bert import Bert
 from cspc_jax.models.weights import with_weights
-from cspc_jax.storage import local_or_hub, refusing_damage
+from cspc_jax.storage import local_or_hub, refusing_damage, user_path
 
 _SMALL_FILES = ["config*.json", "*token*.json", "vocab.txt", "1_Pooling/config.json"]
 
@@ -33,7 +33,7 @@ class EncoderSpec:
             return self._open(vector_cache_dir() if cached else None)
 
     def _open(self, cache_dir: Path | None) -> TextEncoder:
-        exported = Path(self.name, "encoder").expanduser()
+        exported = user_path(self.name) / "encoder"
         if (exported / "encoder.json").exists():
             return TextEncoder.load(exported, cache_dir, self.max_tokens, self.precision)
         folder = self._folder()

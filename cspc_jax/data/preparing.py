@@ -24,7 +24,7 @@ from cspc_jax.devices.hosts import from_first_host, is_first_host, wait_for_all_
 from cspc_jax.errors import CspcError
 from cspc_jax.files.entries import ReadOptions
 from cspc_jax.files.sources import DATASET_MANIFEST, Source, SourceFile
-from cspc_jax.storage import cache_home, partial_folder, replacing_folder, write_json
+from cspc_jax.storage import cache_home, partial_folder, replacing_folder, user_path, write_json
 
 _log = logging.getLogger(__name__)
 
@@ -43,7 +43,7 @@ def prepare_dataset(
         "columns": dict(ReadOptions.from_setting(settings.columns).columns),
         "labels": labels and _digest(labels),
     }
-    home = Path(settings.dir).expanduser() if settings.dir else cache_home() / "datasets"
+    home = user_path(settings.dir) if settings.dir else cache_home() / "datasets"
     family = (home / builder.NAME).absolute()
     folder = family / _digest(recipe) / builder.VERSION
     with contextlib.ExitStack() as stack:

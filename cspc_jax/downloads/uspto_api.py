@@ -12,6 +12,7 @@ import httpx
 
 from cspc_jax.downloads import transfer
 from cspc_jax.errors import CspcError, first_line
+from cspc_jax.outputs import Output
 from cspc_jax.storage import exclusive
 
 API_URL = "https://api.uspto.gov/api/v1"
@@ -118,6 +119,7 @@ class Portal:
         """Each call for a file counts against its 20 a year; using the signed address does not."""
         if target.exists() and target.stat().st_size == week.size:
             return
+        Output(target, remedy="Its size is not the USPTO's. Move or remove it.").check_file()
         address = target.with_name(f".{target.name}.address")
         if address.exists() and (signed := address.read_text()):
             with contextlib.suppress(transfer.Refused):  # It has expired.

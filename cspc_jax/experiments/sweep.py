@@ -12,7 +12,13 @@ from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.tables import NAMES, markdown_table, mean_and_spread
 from cspc_jax.storage import write_json
 from cspc_jax.training.settings import call_in_file, find_config, load_config
-from cspc_jax.training.workdir import RESULTS, are_results_of, read_results, source_changed
+from cspc_jax.training.workdir import (
+    RESULTS,
+    are_results_of,
+    output_at,
+    read_results,
+    source_changed,
+)
 
 FORMAT_VERSION = 1
 SUFFIX = ".sweep.json"
@@ -63,7 +69,7 @@ class Sweep:
             raise CspcError(
                 f"{config}: get_sweep() must give config, and may give {', '.join(_OPTIONAL)}."
             )
-        workdir = (workdir or Path("runs", "-".join([file.stem, *presets]))).expanduser()
+        workdir = workdir or Path("runs", "-".join([file.stem, *presets]))
         trials = list(_trials(definition | ({"seeds": seeds} if seeds else {}), workdir, overrides))
         if len({trial.workdir for trial in trials}) < len(trials):
             raise CspcError(f"{config}: two trials would share a folder. Give them distinct names.")
@@ -87,10 +93,19 @@ class Sweep:
             name: list(alike) for name, alike in itertools.groupby(self.trials, lambda t: t.name)
         }
 
+    @property
+    def _manifest(self) -> Path:
+        return self.workdir / f"{self.name}{SUFFIX}"
+
     def save(self) -> None:
+        for file in (self._manifest, self.workdir / f"{self.name}.md"):
+            output_at(file).check_file(self._manifest)
         rows = {name: [t.workdir.name for t in alike] for name, alike in self.rows().items()}
         manifest = {"format_version": FORMAT_VERSION, **self.for_reports, "rows": rows}
-        write_json(self.workdir / f"{self.name}{SUFFIX}", manifest)
+        write_json(self._manifest, manifest)
+
+    def save_table(self, table: str) -> None:
+        output_at(self.workdir / f"{self.name}.md").write(f"{table}\n".encode(), self._manifest)
 
     def table(self, split: str) -> str:
         rows = []

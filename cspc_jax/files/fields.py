@@ -1,135 +1,56 @@
 """From named cells, as in an export's row or a JSON object, to a patent."""
 
-import ast
-import datetime
-import functools
-import json
-import math
+import dataclasses
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cspc_jax.errors import CspcError
-from cspc_jax.files.entries import Entry, ReadOptions
+from cspc_jax.files.cells import cell_text, list_literal, without_markup
+from cspc_jax.files.columns import Layout, column_key, layout_of
+from cspc_jax.files.entries import Entry, ReadOptions, Row
+from cspc_jax.files.nested import contents, flattened
 from cspc_jax.patents.record import UNNUMBERED, Patent
-from cspc_jax.patents.symbols import unreadable_codes
+from cspc_jax.patents.symbols import parse_codes, subclasses_of, unreadable_codes
 
-TEXT_FIELDS = ("title", "abstract", "claims", "description")
-
-# The likeliest name first. Case, spaces and punctuation don't matter.
-_NAMES = {
-    "id": "id, display key, publication number, publication no, patent number, patent no, "
-    "document number, doc number, patent id, application id, application number, number, pn",
-    "title": "title, invention title, patent title, english title",
-    "abstract": "abstract, patent abstract, english abstract, abstract text",
-    "claims": "claims, claim, claim text, claims text, first claim",
-    "description": "description, full description, detailed description",
-    "ipc": "ipc, ipcr classifications, ipc classifications, ipc classification, ipcr, ipcs, "
-    "international classification, international patent classification, ipc classes, ipc class, "
-    "ipc codes, ipc code, ipcr labels",
-    "cpc": "cpc, cpc classifications, cpc classification, cooperative patent classification, "
-    "cpcs, cpc classes, cpc codes, cpc code, cpc labels",
-    "main_ipc": "main ipcr label, main ipc, primary ipc",
-    "main_cpc": "main cpc label, main cpc, primary cpc",
-    "date": "date, publication date, date published, publication year, year, application date",
-    "applicant": "applicant, applicants, assignee, assignees, owners",
-    "family": "family, family number, family id, simple family members, family members",
-}
-FIELDS = tuple(_NAMES)
-_MAY_REPEAT = ("claims", "ipc", "cpc")  # Claim 1, Claim 2, ...
-_PLACEHOLDER = re.compile(r"n/?a|#n/a|nan|null|-", re.I)
+_PLACEHOLDER = re.compile(r"n/?a|#n/a|#(?:value|ref)!|#name\?|nan|null|-", re.I)
 _NO_ABSTRACT = re.compile(  # SumoBrain's notice, which a family member's abstract may follow.
     r"\Aabstract not available for\W*[a-z]{0,2} ?\d*(?:[a-z]\d?\b)?\W*"
     r"(?:abstract of correspond\w+ document\W*[a-z]{2}\d+\W*)?",
     re.IGNORECASE,
 )
+_NUMBER = r"[A-Z]{2}[A-Z]{0,2}\d[\dA-Z/-]{3,20}"
+# Orbit heads each text with the family member that it is from, and may give several.
+_MEMBER = re.compile(rf"(?:\A|\n)\({_NUMBER}\)\s*")
+_PUBLICATION = re.compile(
+    rf"(?P<number>{_NUMBER})(?:\s+(?P<kind>[A-Z]\d?))?\s+"
+    r"(?P<date>\d{4}-\d\d-\d\d|\d\d? [A-Z][a-z]{2} \d{4})(?P<rest>[^;\n]*)"
+)
+_NEXT_NUMBER = re.compile(rf"[\r\n]|\s?[;|]\s*(?={_NUMBER})")
 _UNPADDED_CODE = re.compile(r"\b([A-HY]\d\d[A-Z])\d+\b(?!/)")
+_OF_SERVICES_THAT_SORT = re.compile(r"\s*[A-H]\d\d[A-Z]-\d{3}/")  # Derwent's and Orbit's spelling.
 
 
-def column_key(name: Any) -> str:
-    return re.sub(r"[\W_]+", "", str(name).casefold())
-
-
-_KEYS = {field: [column_key(name) for name in names.split(",")] for field, names in _NAMES.items()}
-
-
-def find_columns(names: Sequence[str], chosen: Mapping[str, str]) -> dict[str, list[int]]:
-    """Each recognised field's columns. The user's choices come before the usual names."""
-    return _find_columns(tuple(names), tuple(chosen.items()))
-
-
-@functools.lru_cache(maxsize=64)
-def _find_columns(
-    names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]
-) -> dict[str, list[int]]:
-    keys = [column_key(name) for name in names]
-    taken = {column_key(name) for _, name in chosen}
-    free = ["" if key in taken else re.sub(r"(english|en)$", "", key) for key in keys]
-    unnumbered = [key.rstrip("0123456789") for key in free]
-    found = {}
-    for field, usual in _KEYS.items():
-        among = unnumbered if field in _MAY_REPEAT else free
-        if key := next((key for key in usual if key in among), None):
-            columns = [column for column, other in enumerate(among) if other == key]
-            found[field] = columns if field in _MAY_REPEAT else columns[:1]
-    for field, name in chosen:
-        found[field] = [keys.index(key)] if (key := column_key(name)) in keys else []
-    return {field: columns for field, columns in found.items() if columns}
-
-
-def _unread_columns(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
-    found = _find_columns(names, chosen)
-    return tuple(
-        f"column not read: {name}; to read it, give --column {field}=NAME"
-        for field in ("title", "abstract", "claims", "ipc")
-        for name in names
-        if field not in found and field.rstrip("s") in column_key(name)
+def entry_from_row(row: Row, place: str, ordinal: int, options: ReadOptions) -> Entry:
+    named: Sequence[tuple[str, Any]] = row.cells
+    if any(isinstance(cell, Mapping | list) for _, cell in named):
+        named = list(flattened(dict(named), options.columns.values()).items())
+    layout, cells = layout_of([name for name, _ in named], options.columns), [c for _, c in named]
+    fields = dict(_fields(layout, cells))
+    number = _NEXT_NUMBER.split(cell_text(contents(fields.get("id"))).strip())[0]
+    entry = Entry(
+        place,
+        id=number or f"{UNNUMBERED}{ordinal}",
+        rows=(row,),
+        fields=fields,
+        layout=layout,
+        unread=layout.unread(cells),
     )
-
-
-def column_fault(names: Sequence[str], chosen: Mapping[str, str]) -> str | None:
-    """Why these columns can't be read as patents, if they can't."""
-    columns = find_columns(names, chosen)
-    missing = [name for field, name in chosen.items() if field not in columns]
-    if not missing and columns.keys() & TEXT_FIELDS:
-        return None
-    present = ", ".join(name[:40] for name in names[:60] if name) or "none"
-    lack = f"column {missing[0]!r}" if missing else "title, abstract or claims column"
-    return f"no {lack}: the columns are {present}. Name one with --column title=NAME"
-
-
-def cell_text(cell: Any) -> str:
-    """A cell as its owner sees it: no `.0` on a number, no midnight on a date."""
-    if cell is None or (isinstance(cell, float) and math.isnan(cell)):
-        return ""
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, datetime.date):
-        return cell.isoformat().removesuffix("T00:00:00")
-    if isinstance(cell, list | tuple):
-        return "; ".join(map(cell_text, cell))
-    return str(cell)
-
-
-def entry_from_cells(
-    names: Sequence[str], cells: Sequence[Any], place: str, ordinal: int, options: ReadOptions
-) -> Entry:
-    columns = find_columns(names, options.columns)
-    fields = {
-        field: cells[first]
-        if not more
-        else [cells[c] for c in (first, *more) if cell_text(cells[c])]
-        for field, (first, *more) in columns.items()
-    }
-    row = tuple(zip(names, cells, strict=True))
-    # Espacenet lists a family's numbers on separate lines.
-    number = cell_text(fields.get("id")).strip().splitlines() or [f"{UNNUMBERED}{ordinal}"]
     try:
-        if fault := column_fault(names, options.columns):
-            raise CspcError(fault)
-        codes = {kind: _codes(kind, names, columns, fields) for kind in ("ipc", "cpc")}
+        layout.check()
+        codes = {kind: _codes(kind, layout, fields) for kind in ("ipc", "cpc")}
         patent = Patent(
-            id=number[0],
+            id=number or entry.id,
             title=_text(fields, "title"),
             abstract=_text(fields, "abstract"),
             claims=_claims(fields),
@@ -139,20 +60,45 @@ def entry_from_cells(
             date=_text(fields, "date"),
         )
     except CspcError as error:
-        return Entry(place, reason=str(error), id=number[0], row=row, fields=fields)
-    notes = tuple(f"unreadable code: {code}" for code in unreadable_codes(";".join(codes.values())))
-    notes += _unread_columns(tuple(names), tuple(options.columns.items())) if ordinal == 1 else ()
-    return Entry(place, patent, notes=notes, row=row, fields=fields)
+        return dataclasses.replace(entry, reason=str(error))
+    notes = [f"unreadable code: {code}" for code in unreadable_codes(";".join(codes.values()))]
+    if _has_no_primary(codes["ipc"], patent) and not fields.get("main_ipc"):
+        notes.append(f"primary code unknown, since the codes are sorted: {patent.id}")
+    return dataclasses.replace(entry, patent=patent, notes=tuple(notes))
+
+
+def _fields(layout: Layout, cells: Sequence[Any]) -> Iterator[tuple[str, Any]]:
+    """A later pair replaces an earlier one."""
+    own = {
+        field: [cells[c] for c in (first, *more) if cell_text(cells[c])] if more else cells[first]
+        for field, (first, *more) in layout.columns.items()
+    }
+    combined = cell_text(own.get("publication") or own.get("id")).strip()
+    if found := _PUBLICATION.match(combined):
+        yield from [("id", found["number"] + (found["kind"] or "")), ("date", found["date"])]
+        yield "main_ipc", parse_codes(found["rest"])[:1]
+    elif "publication" in own:
+        yield "date", combined
+    for field, cell in own.items():
+        if field in ("applicant", "family"):
+            yield field, cell_text(contents(cell))
+        elif not (field == "id" and _PUBLICATION.match(cell_text(cell).strip())):
+            yield field, cell
 
 
 def _text(fields: Mapping[str, Any], field: str) -> str:
-    cell = fields.get(field)
-    parts = cell if isinstance(cell, list) else [cell]
-    if any(isinstance(part, Mapping | list) for part in parts):
+    parts = contents(fields.get(field))
+    if any(isinstance(part, Mapping) for part in parts):
         raise CspcError(f"a field is not text: {field}")
     if field == "title" and len(parts) > 1:
         raise CspcError("several titles in one record: give one record per patent")
-    text = _NO_ABSTRACT.sub("", "\n".join(map(cell_text, parts)).strip())
+    return _plain("\n".join(map(cell_text, parts)))
+
+
+def _plain(text: str) -> str:
+    text = _NO_ABSTRACT.sub("", without_markup(text).strip())
+    if _MEMBER.match(text):
+        text = _MEMBER.split(text)[1]
     return "" if _PLACEHOLDER.fullmatch(text) else text
 
 
@@ -160,30 +106,29 @@ def _claims(fields: Mapping[str, Any]) -> str | list[Any]:
     cell = fields.get("claims")
     if isinstance(cell, str) and cell.startswith(("['", '["', "[{")):
         cell = list_literal(cell) or cell
-    if isinstance(cell, list):
-        return ["" if claim is None else claim for claim in cell]
-    return _text(fields, "claims")
+    if not isinstance(cell, list | Mapping):
+        return _text(fields, "claims")
+    if all(
+        isinstance(c, Mapping) and "text" in c and c.keys() & {"number", "parents"} for c in cell
+    ):
+        return list(cell)  # As `cspc read` prints them.
+    claims = contents(["" if c is None else c for c in cell] if isinstance(cell, list) else cell)
+    return [_plain(claim) if isinstance(claim, str) else claim for claim in claims]
 
 
-def list_literal(text: str) -> list[Any] | None:
-    """A list that pandas or a JSON writer put into one cell."""
-    for parse in (json.loads, ast.literal_eval):
-        try:
-            value = parse(text)
-        except (ValueError, SyntaxError, RecursionError, MemoryError, TypeError):
-            continue
-        return value if isinstance(value, list) else None
-    return None
-
-
-def _codes(
-    kind: str, names: Sequence[str], columns: Mapping[str, list[int]], fields: Mapping[str, Any]
-) -> str:
+def _codes(kind: str, layout: Layout, fields: Mapping[str, Any]) -> str:
     parts = []
     for field in (f"main_{kind}", kind):
-        if field in columns:
-            text = cell_text(fields[field])
-            # HUPD drops the slash without padding, so only the subclass can be told for sure.
-            is_hupd = column_key(names[columns[field][0]]).endswith(("label", "labels"))
-            parts.append(_UNPADDED_CODE.sub(r"\1", text) if is_hupd else text)
-    return ";".join(parts)
+        found = contents(fields.get(field))
+        text = without_markup(cell_text(found))
+        # HUPD drops the slash without padding, so only the subclass can be told for sure.
+        names = [column_key(layout.names[column]) for column in layout.columns.get(field, ())]
+        is_hupd = any(name.endswith(("label", "labels")) for name in names)
+        parts.append(_UNPADDED_CODE.sub(r"\1", text) if is_hupd else text)
+    return ";".join(filter(None, parts))
+
+
+def _has_no_primary(cell: str, patent: Patent) -> bool:
+    subclasses = list(subclasses_of(patent.ipc))
+    is_sorted = len(subclasses) > 1 and subclasses == sorted(subclasses)
+    return is_sorted and bool(_OF_SERVICES_THAT_SORT.match(cell))

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from cspc_jax.errors import CspcError
-from cspc_jax.files.entries import Entry, ReadOptions, oversized
-from cspc_jax.files.fields import entry_from_cells
+from cspc_jax.files.entries import Entry, ReadOptions, Row, oversized
+from cspc_jax.files.fields import entry_from_row
+from cspc_jax.files.nested import records_within
 from cspc_jax.files.streams import Stream, read_whole, split_stream, to_text
 from cspc_jax.patents import limits
 
@@ -28,8 +29,11 @@ def read_json(stream: Stream, options: ReadOptions) -> Iterator[Entry]:
         values = _documents(to_text(read_whole(chunks, limits.TABLE_BYTES)), stream.name)
     ordinals = itertools.count(1)
     for place, value in values:
-        if isinstance(value, dict) and isinstance(value.get("patents"), list):
-            value = value["patents"]
+        if (
+            isinstance(value, dict)
+            and (records := records_within(value, options.columns)) is not None
+        ):
+            value = records
         if isinstance(value, list):
             for index, record in enumerate(value, start=1):
                 yield entry_from_json(record, f"{place}, item {index}", next(ordinals), options)
@@ -46,7 +50,7 @@ def entry_from_json(record: Any, place: str, ordinal: int, options: ReadOptions)
     if not isinstance(record, dict):
         return Entry(place, reason="not a JSON object")
     try:
-        return entry_from_cells(list(record), list(record.values()), place, ordinal, options)
+        return entry_from_row(Row(tuple(record.items())), place, ordinal, options)
     except RecursionError as error:
         return Entry(place, reason=_fault(error))
 

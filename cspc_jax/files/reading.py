@@ -7,29 +7,23 @@ import logging
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from pathlib import Path, PurePath
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 
 from cspc_jax.errors import CspcError, first_line
-from cspc_jax.files import streams, tables
-from cspc_jax.files.drafts import parse_draft
-from cspc_jax.files.entries import SEQUENCE_LISTING, Entry, ReadOptions
-from cspc_jax.files.fields import FIELDS
-from cspc_jax.files.json_records import read_json
+from cspc_jax.files import streams
+from cspc_jax.files.columns import ColumnFault
+from cspc_jax.files.entries import SEQUENCE_LISTING, UNREAD_COLUMNS, Entry, ReadOptions
+from cspc_jax.files.formats import may_hold_patents, read_stream
+from cspc_jax.files.joining import join_rows
 from cspc_jax.files.streams import Stream
 from cspc_jax.files.tally import Tally
-from cspc_jax.files.uspto_xml import read_xml
-from cspc_jax.patents import limits
-from cspc_jax.patents.record import Patent, has_text
+from cspc_jax.patents.record import NO_TEXT, Patent, has_text
+from cspc_jax.storage import user_path
 
 PathLike = str | os.PathLike[str]
 
 STANDARD_INPUT = "-"
-_COMPRESSED = {".gz", ".xz", ".bz2"}
-_TABLES = {".csv", ".tsv", ".tab"}
-_DRAFTS = {".txt", ".text", ".md", ""}
-_READ_IN_FOLDERS = {".xml", ".zip", ".jsonl", ".ndjson", ".json", ".xls", ".xlsx", ".ods"}
-_READ_IN_FOLDERS |= {".parquet", ".txt", *_TABLES}
 
 _log = logging.getLogger(__name__)
 
@@ -58,8 +52,6 @@ def read_entries(
     options: ReadOptions,
     on_broken_file: Callable[[CspcError], None] | None = None,
 ) -> Iterator[Entry]:
-    if unknown := options.columns.keys() - set(FIELDS):
-        raise CspcError(f"There is no field {min(unknown)!r}. Choose from {', '.join(FIELDS)}.")
     files, others = list_files(paths)
     yield from (Entry(str(path), notes=("file of another kind, not read",)) for path in others)
     for path in files:
@@ -74,7 +66,7 @@ def read_entries(
 def list_files(paths: Iterable[PathLike]) -> tuple[list[Path], list[Path]]:
     """The files to read, and the files in folders that are passed over."""
     files, others = [], []
-    for path in (Path(path).expanduser() for path in paths):
+    for path in map(user_path, paths):
         if os.path.isdir(path):
             inside = sorted(
                 Path(folder, name)
@@ -82,13 +74,15 @@ def list_files(paths: Iterable[PathLike]) -> tuple[list[Path], list[Path]]:
                 for name in names
                 if not streams.is_clutter(Path(folder, name).relative_to(path).parts)
             )
-            readable = [file for file in inside if _may_hold_patents(file.name)]
+            readable = [file for file in inside if may_hold_patents(file.name)]
             if not readable:
                 raise CspcError(
                     f"{path} holds no patent files. See docs/inputs.md for the formats."
                 )
             files += readable
             others += sorted(set(inside) - set(readable))
+        elif path.name.startswith("~$"):  # Office's mark on an open file, which *.xlsx matches.
+            others.append(path)
         elif os.path.exists(path) or str(path) == STANDARD_INPUT:
             files.append(path)
         else:
@@ -97,7 +91,8 @@ def list_files(paths: Iterable[PathLike]) -> tuple[list[Path], list[Path]]:
 
 
 def read_file(path: Path, options: ReadOptions) -> Iterator[Entry]:
-    with contextlib.ExitStack() as stack, naming_faults(str(path)):
+    advice = " Name one with --column title=NAME."
+    with contextlib.ExitStack() as stack, naming_faults(str(path), advice):
         if str(path) == STANDARD_INPUT:
             file, name = sys.stdin.buffer, "stdin"
         else:
@@ -107,17 +102,19 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[Entry]:
         yield from _read_streams(inner, name, options)
 
 
-def read_bytes(data: bytes, name: str) -> Iterator[Entry]:
+def read_bytes(data: bytes, name: str, options: ReadOptions) -> Iterator[Entry]:
     with naming_faults(name):
         allowance = streams.Allowance.for_size(len(data))
         inner = streams.open_streams(io.BufferedReader(io.BytesIO(data)), name, allowance)
-        yield from _read_streams(inner, name, ReadOptions())
+        yield from _read_streams(inner, name, options)
 
 
 @contextlib.contextmanager
-def naming_faults(name: str) -> Iterator[None]:
+def naming_faults(name: str, advice_on_columns: str = "") -> Iterator[None]:
     try:
         yield
+    except ColumnFault as error:
+        raise ColumnFault(f"{name}: {error}.{advice_on_columns}", error.names) from None
     except CspcError as error:
         raise CspcError(f"{name}: {error}.") from None
     except streams.DAMAGE as error:
@@ -126,79 +123,52 @@ def naming_faults(name: str) -> Iterator[None]:
 
 def _read_streams(inner: Iterable[Stream], name: str, options: ReadOptions) -> Iterator[Entry]:
     """One file's entries. It is broken, as a whole, if it has faults and not one patent."""
-    held: list[Entry] | None = []
-    for stream in inner:
-        for entry in (
-            _read_stream(stream, options) if stream.name == name else _member(stream, options)
-        ):
-            if entry.patent and not has_text(entry.patent):
-                reason = "no title, abstract or claims"
-                entry = dataclasses.replace(entry, patent=None, reason=reason, id=entry.patent.id)
-            if held is None:
-                yield entry
-            elif entry.patent:
-                yield from (*held, entry)
-                held = None
-            else:
-                held.append(entry)
-    if held is not None:
-        if faults := [entry for entry in held if entry.reason not in ("", SEQUENCE_LISTING)]:
-            columns = ", ".join(column for column, _ in faults[0].row)
-            reason = faults[0].reason
-            if columns and "columns" not in reason:
-                reason += f" (the columns are {columns})"
-            raise CspcError(reason)
-        if not any(entry.reason for entry in held):
-            raise CspcError("it holds no patents")
-        yield from held
+    entries = (
+        entry
+        for stream in inner
+        for entry in (_entries if stream.name == name else _member)(stream, options)
+    )
+    held = []
+    for entry in entries:
+        held.append(entry)
+        if entry.patent:
+            break
+    else:
+        _refuse(held)
+    yield from held
+    yield from entries
+
+
+def _refuse(entries: Sequence[Entry]) -> None:
+    for entry in entries:
+        if entry.layout:
+            entry.layout.check()
+        if entry.layout and entry.reason == NO_TEXT:
+            names = entry.layout.names
+            raise ColumnFault(f"{entry.reason} (the columns are {', '.join(names)})", names)
+        if entry.reason not in ("", SEQUENCE_LISTING):
+            raise CspcError(entry.reason)
+    if not any(entry.reason for entry in entries):
+        raise CspcError("it holds no patents")
+
+
+def _entries(stream: Stream, options: ReadOptions) -> Iterator[Entry]:
+    unread: dict[str, None] = {}
+    for entry in join_rows(read_stream(stream, options)):
+        unread |= dict.fromkeys(entry.unread)
+        if entry.patent and not has_text(entry.patent):
+            entry = dataclasses.replace(entry, patent=None, reason=NO_TEXT, id=entry.patent.id)
+        yield entry
+    if unread:
+        yield Entry(stream.name, notes=(f"{UNREAD_COLUMNS}: {', '.join(unread)[:2000]}",))
 
 
 def _member(stream: Stream, options: ReadOptions) -> Iterator[Entry]:
     """One bad file in an archive costs only itself."""
-    if not _may_hold_patents(stream.name):
+    if not may_hold_patents(stream.name):
         yield Entry(stream.name, notes=("file of another kind, not read",))
         return
     try:
-        yield from _read_stream(stream, options)
+        yield from _entries(stream, options)
     except CspcError as error:
         yield Entry(stream.name, reason=str(error))
-
-
-def _read_stream(stream: Stream, options: ReadOptions) -> Iterable[Entry]:
-    """Content tells the format where it can, since names often lie."""
-    suffix = _suffix(stream.name)
-    start = stream.head[:4096].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    if not start:
-        raise CspcError("the file is empty")
-    if stream.head.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return tables.read_workbook(stream.whole(), stream.name, options)
-    if stream.head.startswith(b"PAR1"):
-        return tables.read_parquet(stream.whole(), stream.name, options)
-    if start.startswith(b"<"):
-        return read_xml(stream, options)
-    if start.startswith((b"%PDF", b"{\\rtf")):
-        raise CspcError("a PDF or RTF document; save it as plain text")
-    if b"PATN" in [line.strip() for line in start.splitlines()[:2]]:
-        raise CspcError("USPTO's text format from before 2002 (PATN); only XML v4.x is read")
-    is_list = start.startswith(b"[") and start[1:].lstrip().startswith((b"{", b"[", b"]"))
-    if start.startswith(b"{") or is_list or suffix in (".json", ".jsonl", ".ndjson"):
-        return read_json(stream, options)
-    text = streams.to_text(stream.whole())
-    if text.count("\0") > max(3, len(text) // 1000):
-        raise CspcError("not text, nor any format that is read; see docs/inputs.md")
-    text = text.replace("\0", "")  # Fixed-width exports leave a few.
-    if suffix not in _DRAFTS or options.columns or tables.has_header(text, options):
-        return tables.read_csv(text, stream.name, options)
-    if len(text) > limits.DOCUMENT_BYTES:
-        raise CspcError(f"a draft may have {limits.DOCUMENT_BYTES // limits.MIB} MiB at most")
-    return [Entry(stream.name, parse_draft(text, PurePath(stream.name).stem, options.descriptions))]
-
-
-def _suffix(name: str) -> str:
-    path = PurePath(name.lower())
-    return PurePath(path.stem).suffix if path.suffix in _COMPRESSED else path.suffix
-
-
-def _may_hold_patents(name: str) -> bool:
-    is_about_the_folder = PurePath(name).stem.lower() in ("readme", "license")
-    return _suffix(name) in _READ_IN_FOLDERS and not is_about_the_folder

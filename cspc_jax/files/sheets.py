@@ -3,87 +3,173 @@
 import collections
 import csv
 import datetime
-from collections.abc import Mapping, Sequence
+import io
+import itertools
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import xlsxwriter
+import openpyxl
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
 
 from cspc_jax.errors import CspcError
-from cspc_jax.files.cells import inert
-from cspc_jax.files.entries import Entry
-from cspc_jax.files.fields import cell_text
-from cspc_jax.landscape.label_columns import NONE
+from cspc_jax.files.cells import cell_text, encodable, inert
+from cspc_jax.files.columns import column_key
+from cspc_jax.files.entries import Cells, Entry, Row
+from cspc_jax.files.workbooks import is_xlsx, opening_workbook, sheets_of
 
-_LONGEST_CELL = 32_767  # Excel's limit.
-_SCORE = "score: "
+Added = Sequence[Mapping[str, Any]]  # Our cells for each entry.
+
+_LONGEST_CELL = 32_767  # Excel's limits.
+_LARGEST_EXACT_NUMBER = 10**15
+_WIDTH = 22
 
 
-def check_sheet_name(path: Path) -> None:
-    if path.suffix.lower() not in (".csv", ".xlsx"):
+def sheet_kind(path: Path) -> str:
+    if (kind := path.suffix.lower()[1:]) not in ("csv", "xlsx"):
         raise CspcError(f"--out must end in .xlsx or .csv, not {path.name}.")
+    return kind
 
 
-def result_cells(
-    categories: Sequence[str], scores: np.ndarray, assigned: np.ndarray
-) -> dict[str, Any]:
-    names = [categories[column] for column in np.argsort(-scores) if assigned[column]]
-    each = {_SCORE + name: round(float(x), 3) for name, x in zip(categories, scores, strict=True)}
-    return {"predicted": "; ".join(names) or NONE} | each
+def check_fit(entries: Iterable[Entry], kind: str) -> None:
+    for entry in entries if kind == "xlsx" else ():
+        if any(len(_text(cell)) > _LONGEST_CELL for row in entry.rows for _, cell in row.cells):
+            raise CspcError(f"{entry.place} has a cell too long for Excel. Write a .csv instead.")
 
 
-def write_sheet(path: Path, entries: Sequence[Entry], added: Sequence[Mapping[str, Any]]) -> None:
-    """A column that we wrote before is overwritten. Any other stays, even if its name repeats."""
+def sheet_with(entries: Sequence[Entry], added: Added, kind: str) -> bytes:
+    """No column of the user's is changed: one of ours with the same name gets a number."""
+    check_fit(entries, kind)
     rows = [
-        _own_cells(e) | {(name, 1): x for name, x in a.items()}
-        for e, a in zip(entries, added, strict=True)
+        (row, ours) for entry, ours in zip(entries, added, strict=True) for row in _rows_of(entry)
     ]
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    table: list[list[Any]] = [
-        [name for name, _ in columns],
-        *([row.get(c) for c in columns] for row in rows),
-    ]
-    (_write_csv if path.suffix.lower() == ".csv" else _write_xlsx)(path, table)
+    own = list(dict.fromkeys(column for row, _ in rows for column in _by_column(row.cells)))
+    ours = list(dict.fromkeys(name for each in added for name in each))
+    names = _apart_from([name for name, _ in own], ours)
+    values = [[each.get(name) for name in ours] for _, each in rows]
+    workbooks = {row.workbook for row, _ in rows}
+    if kind == "xlsx" and len(workbooks) == 1 and (workbook := workbooks.pop()):
+        return _saved(_extended(workbook, [row for row, _ in rows], names, values))
+    cells = (_by_column(row.cells) for row, _ in rows)
+    body = ([*map(theirs.get, own), *each] for theirs, each in zip(cells, values, strict=True))
+    header: list[Any] = [*(name for name, _ in own), *names]
+    table = itertools.chain([header], body)
+    return _csv(table) if kind == "csv" else _saved(_new_workbook(table))
 
 
-def _own_cells(entry: Entry) -> dict[tuple[str, int], Any]:
+def _rows_of(entry: Entry) -> Sequence[Row]:
+    """A document that is no table's row gets one."""
+    if entry.rows:
+        return entry.rows
+    record = entry.patent.to_dict() if entry.patent else {"id": entry.id or entry.place}
+    return [Row(tuple((name, _text(cell)[:_LONGEST_CELL]) for name, cell in record.items()))]
+
+
+def _by_column(cells: Cells) -> dict[tuple[str, int], Any]:
+    """A name may repeat."""
     seen: collections.Counter[str] = collections.Counter()
-    cells = {}
-    for name, cell in (
-        entry.row or (entry.patent.to_dict() if entry.patent else {"id": entry.id}).items()
-    ):
+    columns = {}
+    for name, cell in cells:
         seen[name] += 1
-        if isinstance(cell, list):  # Claims and codes from XML or JSON.
-            cell = "\n".join(cell_text(x.get("text") if isinstance(x, dict) else x) for x in cell)
-        cells[name, seen[name]] = cell
-    return {column: cell for column, cell in cells.items() if not column[0].startswith(_SCORE)}
+        columns[name, seen[name]] = cell
+    return columns
 
 
-def _write_csv(path: Path, table: Sequence[Sequence[Any]]) -> None:
-    with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:  # For Excel.
-        csv.writer(file).writerows([inert(cell_text(cell)) for cell in row] for row in table)
+def _apart_from(own: Sequence[str], ours: Sequence[str]) -> list[str]:
+    taken = set(map(column_key, own))
+
+    def spellings(name: str) -> Iterator[str]:
+        return itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
+
+    return [next(x for x in spellings(name) if column_key(x) not in taken) for name in ours]
 
 
-def _write_xlsx(path: Path, table: Sequence[Sequence[Any]]) -> None:
-    with (
-        path.open("wb") as file,
-        xlsxwriter.Workbook(
-            file, {"default_date_format": "yyyy-mm-dd", "remove_timezone": True}
-        ) as book,
-    ):
-        sheet = book.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        sheet.set_row(0, None, book.add_format({"bold": True}))
-        sheet.set_column(0, len(table[0]) - 1, 22)
-        for row, cells in enumerate(table):
-            for column, cell in enumerate(cells):
-                text = cell_text(cell).encode(errors="replace").decode()
-                if len(text) > _LONGEST_CELL:
-                    raise CspcError(
-                        f"Row {row + 1} has a cell too long for Excel. Write a .csv instead."
-                    )
-                if text and isinstance(cell, int | float | datetime.date):
-                    sheet.write(row, column, cell)
-                elif text:
-                    sheet.write_string(row, column, text)  # Never a formula or a link.
+def _text(cell: Any) -> str:
+    if isinstance(cell, list):  # Claims and codes from XML or JSON.
+        return "\n".join(_text(x.get("text", x) if isinstance(x, dict) else x) for x in cell)
+    if isinstance(cell, dict):
+        return encodable(json.dumps(cell, ensure_ascii=False, default=str))
+    return encodable(cell_text(cell))
+
+
+def _csv(table: Iterable[Sequence[Any]]) -> bytes:
+    with io.TextIOWrapper(data := io.BytesIO(), "utf-8-sig", newline="") as file:  # For Excel.
+        csv.writer(file).writerows([inert(_text(cell)) for cell in row] for row in table)
+        file.flush()
+        return data.getvalue()
+
+
+def _new_workbook(table: Iterable[Sequence[Any]]) -> openpyxl.Workbook:
+    book = openpyxl.Workbook()
+    for number, cells in enumerate(table, start=1):
+        _put(book.active, number, 1, cells)
+    _style_header(book.active, 1, range(1, book.active.max_column + 1))
+    book.active.freeze_panes = "A2"
+    return book
+
+
+def _extended(
+    workbook: bytes, rows: Sequence[Row], names: Sequence[str], values: Sequence[Sequence[Any]]
+) -> openpyxl.Workbook:
+    book, first_free = _editable(workbook), collections.Counter[str]()
+    for sheet, header in dict.fromkeys((row.sheet, row.header) for row in rows):
+        width = max(row.width for row in rows if row.sheet == sheet)
+        # The public ways to visit a sheet's cells would create every empty one.
+        used = {c for (r, c), x in book[sheet]._cells.items() if r >= header and _is_taken(x)}
+        first = first_free[sheet] = next(
+            column
+            for column in itertools.count(width + 1)
+            if used.isdisjoint(range(column, column + len(names)))
+        )
+        _put(book[sheet], header, first, names)
+        _style_header(book[sheet], header, range(first, first + len(names)))
+    for row, cells in zip(rows, values, strict=True):
+        _put(book[row.sheet], row.number, first_free[row.sheet], cells)
+    return book
+
+
+def _is_taken(cell: Any) -> bool:
+    return cell.value is not None or isinstance(cell, openpyxl.cell.MergedCell)
+
+
+def _editable(workbook: bytes) -> openpyxl.Workbook:
+    """Of an XLS or ODS file, only the values."""
+    if is_xlsx(workbook):
+        with opening_workbook():
+            return openpyxl.load_workbook(io.BytesIO(workbook), rich_text=True)
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets_of(workbook).items():
+        with opening_workbook():
+            sheet = book.create_sheet(name)
+        for number, cells in enumerate(rows, start=1):
+            _put(sheet, number, 1, cells)
+    return book
+
+
+def _put(sheet: Any, row: int, first_column: int, cells: Sequence[Any]) -> None:
+    for column, value in enumerate(cells, start=first_column):
+        if isinstance(value, datetime.datetime):
+            sheet.cell(row, column, value.replace(tzinfo=None))
+        elif isinstance(value, datetime.date) or (
+            isinstance(value, int | float) and abs(value) < _LARGEST_EXACT_NUMBER
+        ):
+            sheet.cell(row, column, value)
+        elif text := ILLEGAL_CHARACTERS_RE.sub(" ", _text(value)):
+            sheet.cell(row, column, text).data_type = "s"  # Never a formula.
+
+
+def _style_header(sheet: Any, row: int, columns: range) -> None:
+    sized = [(x.min or 0, x.max or 0) for x in sheet.column_dimensions.values()]
+    for column in columns:
+        sheet.cell(row, column).font = Font(bold=True)
+        if not any(first <= column <= last for first, last in sized):
+            sheet.column_dimensions[get_column_letter(column)].width = _WIDTH
+
+
+def _saved(book: openpyxl.Workbook) -> bytes:
+    book.save(data := io.BytesIO())
+    return data.getvalue()

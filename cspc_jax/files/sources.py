@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from cspc_jax.errors import CspcError
 from cspc_jax.files.reading import list_files
-from cspc_jax.storage import file_digest
+from cspc_jax.storage import file_digest, user_path
 
 SAMPLE = Path(str(importlib.resources.files("cspc_jax"))) / "sample"
 SPLITS = ("train", "validation", "test")
@@ -43,13 +43,13 @@ def find_source(source: str) -> Source:
     if source == "-":
         raise CspcError("Training reads its source twice, so it needs a file, not standard input.")
     source = source or str(SAMPLE / "patents")
-    if os.path.exists(Path(source, DATASET_MANIFEST).expanduser()):
-        return Source(dataset=Path(source).expanduser())
+    if os.path.exists(user_path(source) / DATASET_MANIFEST):
+        return Source(dataset=user_path(source))
     found: dict[Path, SourceFile] = {}
     passed_over: list[Path] = []
-    parts = [source] if os.path.exists(os.path.expanduser(source)) else source.split(",")
+    parts = [source] if os.path.exists(user_path(source)) else source.split(",")
     for origin, part in enumerate(parts):
-        given = Path(part.strip()).expanduser()
+        given = user_path(part.strip())
         matches = [] if given.exists() else sorted(glob.glob(str(given)))
         for root in map(Path, matches or [str(given)]):
             files, others = list_files([root])

@@ -22,7 +22,7 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ": lzma.open,
     b"BZh91AY": bz2.open,
 }
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+_DOCUMENT_PARTS = {"[Content_Types].xml", "content.xml"}  # Such a zip is one document.
 
 
 @dataclasses.dataclass
@@ -57,6 +57,16 @@ class Stream:
         """Without a byte-order mark. Invalid bytes pass, to cost one document and not the file."""
         decoded, _ = webencodings.iter_decode(self.chunks, "utf-8", errors="surrogateescape")
         return (text.encode(errors="surrogateescape") for text in decoded)
+
+    def lines(self) -> Iterator[str]:
+        """With their ends. Each is decoded alone, since exports mix encodings."""
+        rest = b""
+        for chunk in self.utf8_chunks():
+            *whole, rest = (rest + chunk).splitlines(keepends=True) or [b""]
+            if len(rest) > limits.DOCUMENT_BYTES:
+                raise CspcError(f"a line is longer than {limits.DOCUMENT_BYTES // limits.MIB} MiB")
+            yield from map(to_text, whole)
+        yield to_text(rest.rstrip(b"\x1a"))
 
 
 def to_text(data: bytes) -> str:
@@ -95,9 +105,7 @@ def open_streams(
             file = io.BytesIO(read_whole(_chunks(file, allowance), limits.TABLE_BYTES))
         archive = zipfile.ZipFile(file)
         Allowance(allowance.left).spend(sum(member.file_size for member in archive.infolist()))
-        if "word/document.xml" in archive.namelist():
-            raise CspcError("a Word document; save it as plain text")
-        if not _WORKBOOK_PARTS.intersection(archive.namelist()):
+        if not _DOCUMENT_PARTS.intersection(archive.namelist()):
             yield from _members(archive, name, allowance, depth)
             return
         file.seek(0)

@@ -5,11 +5,18 @@ import dataclasses
 from collections.abc import Iterable, Iterator
 
 from cspc_jax.files.cells import printable
-from cspc_jax.files.entries import Entry
+from cspc_jax.files.entries import UNREAD_COLUMNS, Entry
 from cspc_jax.patents.language import is_foreign
 from cspc_jax.patents.record import Patent, full_text_of, identity_of
 
 _NAMED_PER_KIND = 20
+_NAMED_BREAKS = 5
+
+
+def understanding_of(draft: Patent) -> str:
+    title = f"“{draft.title}”" if draft.title else "No title"
+    claims = f"{len(draft.claims)} claim{'' if len(draft.claims) == 1 else 's'}"
+    return f"{title}, {len(draft.abstract.split())} words of abstract, {claims}"
 
 
 @dataclasses.dataclass
@@ -19,32 +26,39 @@ class Tally:
     with_abstract: int = 0
     counts: collections.Counter[str] = dataclasses.field(default_factory=collections.Counter)
     examples: dict[str, list[str]] = dataclasses.field(default_factory=dict)
+    drafts: list[str] = dataclasses.field(default_factory=list)
     _seen: set[bytes] = dataclasses.field(default_factory=set)
 
     def watch(self, entries: Iterable[Entry]) -> Iterator[Entry]:
-        """Count entries as they pass. Those that are only a note go no further."""
+        """Count entries as they pass, and complete their notes. A mere note goes no further."""
         for entry in entries:
+            if entry.patent:
+                self.read += 1
+                self.with_abstract += bool(entry.patent.abstract)
+                entry = dataclasses.replace(entry, notes=(*entry.notes, *self._notes(entry.patent)))
             for note in entry.notes:
                 self.note(note, entry.place)
-            if entry.patent:
-                self._count(entry.patent, entry.place)
-            elif entry.reason:
+            if entry.patent and entry.is_draft and len(self.drafts) < _NAMED_PER_KIND:
+                self.drafts.append(f"{entry.place}: {understanding_of(entry.patent)}")
+            if entry.reason:
                 self.skip(entry.reason, f"{entry.place} ({entry.id})" if entry.id else entry.place)
-            else:
-                continue
-            yield entry
+            if entry.patent or entry.reason:
+                yield entry
 
-    def _count(self, patent: Patent, place: str) -> None:
-        self.read += 1
-        self.with_abstract += bool(patent.abstract)
+    def _notes(self, patent: Patent) -> Iterator[str]:
         if self.notes_duplicates:
             if (identity := identity_of(patent)) in self._seen:
-                self.note(f"duplicate: {patent.id}", place)
+                yield f"duplicate: {patent.id}"
             self._seen.add(identity)
         for number in patent.empty_claims:
-            self.note(f"empty claim: claim {number} of {patent.id}", place)
+            yield f"empty claim: claim {number} of {patent.id}"
+        if breaks := patent.numbering_breaks[:_NAMED_BREAKS]:
+            steps = (
+                f"{now} follows {last}" if last else f"{now} is the first" for last, now in breaks
+            )
+            yield f"gap or repeat in the claims' numbering: {', '.join(steps)} in {patent.id}"
         if is_foreign(patent.abstract or patent.title or full_text_of(patent)):
-            self.note(f"not English, so results will be unreliable: {patent.id}", place)
+            yield f"not English, so results will be unreliable: {patent.id}"
 
     def skip(self, reason: str, place: str) -> None:
         self.note(f"skipped, {reason}", place)
@@ -71,11 +85,14 @@ class Tally:
         skipped = sum(count for kind, count in self.counts.items() if kind.startswith("skipped"))
         noun = "patent" if self.read == 1 else "patents"
         lines = [f"Read {self.read} {noun}, skipped {skipped}."]
+        lines += [f"  {draft}" for draft in self.drafts]
         for kind, count in sorted(self.counts.items()):
             lines.append(f"  {count} × {kind}")
             lines += [f"      {example}" for example in self.examples[kind]]
             if count > _NAMED_PER_KIND:
                 lines.append(f"      and {count - _NAMED_PER_KIND} more")
+            if kind == UNREAD_COLUMNS:
+                lines.append("      To read one, give --column FIELD=NAME.")
         if self.read and not self.with_abstract:
             lines.append("  Warning: every abstract is empty.")
         return "\n".join(map(printable, lines))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 from scipy.sparse import csr_array
-from scipy.special import expit, softmax
+from scipy.special import expit, log_softmax, softmax
 
 from cspc_jax.chunks import chunks
 from cspc_jax.config_schema import BlendSettings
@@ -65,8 +65,10 @@ class Mix:
     calibration: Sequence[float] = UNCALIBRATED
 
     def __call__(self, signals: Signals, rows: Sequence[int]) -> Float[np.ndarray, "rows C"]:
-        terms = [weight * signals[name][rows] for name, weight in self.weights.items()]
-        return probabilities(np.sum(terms, 0), self.calibration)
+        return probabilities(self.logits(signals)[rows], self.calibration)
+
+    def logits(self, signals: Signals) -> Float[np.ndarray, "B C"]:
+        return np.sum([weight * signals[name] for name, weight in self.weights.items()], 0)
 
 
 def kind_of(parts: Iterable[str]) -> str:
@@ -97,7 +99,22 @@ class Blend:
                 scores[np.array(chunk)[rows]] = self.mix_of_kind.get(kind, self.mix)(signals, rows)
         return scores
 
-    def signals(self, features: NetworkFeatures) -> Signals:
+    def log_odds(
+        self,
+        features: NetworkFeatures,
+        whole: Example,
+        word_scores: Float[np.ndarray, "B C"] | None = None,
+    ) -> Float[np.ndarray, "B C"]:
+        """In bits, of variants of `whole`, all weighed as it is. They never saturate."""
+        if self.mix is None:
+            return features.logits / np.log(2)
+        mix = self.mix_of_kind.get(kind_of(whole.parts), self.mix)
+        logs = log_softmax(mix.logits(self.signals(features, word_scores)).astype(np.float64), 1)
+        return (logs - np.log(np.maximum(-np.expm1(logs), 1e-15))) / np.log(2)
+
+    def signals(
+        self, features: NetworkFeatures, word_scores: Float[np.ndarray, "B C"] | None = None
+    ) -> Signals:
         signals = {"network": features.logits}
         for source, counts in enumerate(self.label_counts):
             name = f"frequency {source + 1}" if source else "frequency"
@@ -105,7 +122,8 @@ class Blend:
             signals[name] = np.broadcast_to(frequency, features.logits.shape)
         if self.words:
             documents = (document_of(e, self.reads_all_claims) for e in features.examples)
-            signals["words"] = np.log(np.maximum(self.words(documents), 0) + self.word_floor)
+            scores = self.words(documents) if word_scores is None else word_scores
+            signals["words"] = np.log(np.maximum(scores, 0) + self.word_floor)
         if self.vote:
             signals["neighbours"] = np.log(self.vote(features.vectors) + _VOTE_FLOOR)
         return signals

@@ -16,11 +16,10 @@ from cspc_jax.inference.explain import explain_example
 from cspc_jax.inference.predictions import Label, Prediction
 from cspc_jax.inference.ready import READY_MODEL
 from cspc_jax.inference.trained import TrainedModel
-from cspc_jax.patents.record import Patent
+from cspc_jax.patents.record import NO_TEXT, Patent
 from cspc_jax.storage import local_or_hub
 
 PATENTS_AT_ONCE = 64
-_NO_TEXT = "no title, abstract or claims"
 
 
 class Classifier:
@@ -101,7 +100,7 @@ class Classifier:
         self, patent: Patent, example: Example, ranking: Ranking, min_precision: float | None
     ) -> Prediction:
         if not any(example.texts):
-            return Prediction(example.id, (), None if min_precision is None else True, _NO_TEXT)
+            return Prediction(example.id, (), None if min_precision is None else True, NO_TEXT)
         labels = tuple(
             self._label(symbol, score, assigned=symbol in ranking.assigned)
             for symbol, score in zip(ranking.symbols, ranking.scores, strict=True)

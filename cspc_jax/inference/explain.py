@@ -1,4 +1,4 @@
-"""Why a patent got its labels: measured by leaving each part out, and shown by its neighbours."""
+"""Why a patent got its labels: its words, each part alone and left out, and its neighbours."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -9,6 +9,7 @@ from jaxtyping import Float
 from cspc_jax.data.claim_graph import reconstruct_edges
 from cspc_jax.data.examples import Example, Preprocessor
 from cspc_jax.evaluation.metrics import Ranking
+from cspc_jax.inference.key_words import KeyWords
 from cspc_jax.inference.predictions import Explanation, Heading, Part, SimilarPatent, Subclass
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.labels.scheme import lineage
@@ -16,6 +17,7 @@ from cspc_jax.patents.claims import Claim
 from cspc_jax.patents.record import Patent
 
 _SIMILAR = 5
+_NOISE = 4  # Doublings of the odds. A part seldom does more for an unrelated subclass.
 
 
 def explain_example(
@@ -33,34 +35,62 @@ def explain_example(
         *(_without_claim(example, claims, selected, place) for place in read),
     ]
     features = model.features([example, *lacking])
-    scores = model.blend(features)[:, [model.scheme.columns[symbol] for symbol in ranked]]
-    influence = [dict(zip(ranked, (scores[0] - row).tolist(), strict=True)) for row in scores[1:]]
-    of_claim = dict(zip(read, influence[2:], strict=True))
-    parts = [
-        Part(kind, example.texts[slot], True, influence[slot])
-        for slot, kind in enumerate(("title", "abstract"))
-        if example.texts[slot]
-    ] + [
-        Part(
-            "claim",
-            claim.text,
-            place in of_claim,
-            of_claim.get(place, {}),
-            claim.number,
-            claim.parents,
+    columns = [model.scheme.columns[symbol] for symbol in ranked]
+    scores = model.blend(features)[:, columns]
+    evidence = _evidence(model, example, claims, selected, read)[:, columns]
+    measures = [
+        (
+            dict(zip(ranked, fall.tolist(), strict=True)),
+            dict(zip(ranked, own.tolist(), strict=True)),
         )
-        for place, claim in enumerate(claims)
+        for fall, own in zip(scores[0] - scores[1:], evidence, strict=True)
     ]
-    vector = features.vectors[0]
+    parts = [
+        Part(kind, text, True, influence, evidence=own)
+        for kind, text, (influence, own) in zip(
+            ("title", "abstract"), example.texts, measures, strict=False
+        )
+        if text
+    ]
+    of_claim = dict(zip(read, measures[2:], strict=True))
+    for place, (number, text, parents) in enumerate(claims):
+        influence, own = of_claim.get(place, ({}, {}))
+        parts.append(Part("claim", text, place in of_claim, influence, number, parents, own))
+    vector, key_words = features.vectors[0], KeyWords.of(model, example)
     subclasses = [
         Subclass(
             symbol,
             tuple(Heading(step, model.captions[step].title) for step in lineage(symbol)),
             model.groups.likeliest(symbol, vector, model.neighbours) if symbol in assigned else (),
+            words := key_words.words(column),
+            key_words.phrases(words),
         )
-        for symbol in ranked
+        for symbol, column in zip(ranked, columns, strict=True)
     ]
     return Explanation(tuple(subclasses), tuple(parts), _similar(model, vector))
+
+
+def _evidence(
+    model: TrainedModel,
+    example: Example,
+    claims: Sequence[Claim],
+    selected: list[int],
+    read: Sequence[int],
+) -> Float[np.ndarray, "parts C"]:
+    """The odds given one part alone, against those given none.
+
+    Parts repeat each other, so leaving one out says little about it.
+    """
+    claimless = _with_claims(example, claims, selected, [], [])
+    nothing = _without_text(_without_text(claimless, 0), 1)
+    alone = [_without_text(claimless, 1), _without_text(claimless, 0)]
+    for place in read:
+        kept = [place] if place in selected else []
+        only = _with_claims(example, claims, selected, kept, [claims[place].text])
+        alone.append(_without_text(_without_text(only, 0), 1))
+    odds = model.blend.log_odds(model.features([nothing, *alone]), example)
+    evidence = odds[1:] - odds[0]
+    return np.where(np.abs(evidence) > _NOISE, evidence, 0)
 
 
 def _places_of(texts: Sequence[str], claims: Sequence[Claim]) -> list[int]:
@@ -86,10 +116,20 @@ def _without_claim(
 ) -> Example:
     """Its children move up to its parents, and no other claim is selected for it."""
     kept = [other for other in selected if other != place]
-    slots = [0, 1, *(2 + selected.index(other) for other in kept)]
     all_claims = list(example.all_claims)
     if claims[place].text in all_claims:  # A canceled one is not.
         all_claims.remove(claims[place].text)
+    return _with_claims(example, claims, selected, kept, all_claims)
+
+
+def _with_claims(
+    example: Example,
+    claims: Sequence[Claim],
+    selected: list[int],
+    kept: list[int],
+    all_claims: Sequence[str],
+) -> Example:
+    slots = [0, 1, *(2 + selected.index(other) for other in kept)]
     return dataclasses.replace(
         example,
         texts=[example.texts[slot] for slot in slots],

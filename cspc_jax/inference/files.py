@@ -1,5 +1,6 @@
 """A classifier applied to a reader's entries, skipped ones included."""
 
+import dataclasses
 import logging
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -13,6 +14,7 @@ from cspc_jax.files.entries import Entry
 from cspc_jax.files.tally import Tally
 from cspc_jax.inference.classifier import PATENTS_AT_ONCE, Classifier
 from cspc_jax.inference.predictions import Prediction
+from cspc_jax.patents.record import UNNUMBERED
 
 _log = logging.getLogger(__name__)
 
@@ -33,10 +35,11 @@ def predict_entries(
         )
         review = None if min_precision is None else True
         for entry in chunk:
+            skipped = Prediction(entry.id or entry.place, (), review, entry.reason)
+            prediction = next(results) if entry.patent else skipped
+            has_no_number = prediction.id.startswith(UNNUMBERED) and prediction.id != entry.place
             yield (
-                next(results)
-                if entry.patent
-                else Prediction(entry.id or entry.place, (), review, entry.reason)
+                dataclasses.replace(prediction, place=entry.place) if has_no_number else prediction
             )
 
 

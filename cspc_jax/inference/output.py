@@ -21,7 +21,8 @@ def write_table(predictions: Iterable[Prediction], file: TextIO) -> None:
 
 
 def _as_text(prediction: Prediction) -> str:
-    lines = [prediction.id + ("  (review)" if prediction.review else "")]
+    place = f"  {prediction.place}" if prediction.place else ""
+    lines = [prediction.id + place + ("  (review)" if prediction.review else "")]
     if prediction.error:
         lines.append(f"  not classified: {prediction.error}")
     if prediction.unsure:
@@ -29,7 +30,7 @@ def _as_text(prediction: Prediction) -> str:
     for label in prediction.labels:
         mark = "*" if label.assigned and not prediction.unsure else " "
         lines.append(
-            f"  {mark} {label.symbol}  {label.score:.2f}  {_short(label.title)}{_dagger(label)}"
+            f"  {mark} {label.symbol}  {label.score:.2f}  {_short(label.title)}{dagger(label)}"
         )
     if prediction.labels and prediction.labels[0].link and not prediction.unsure:
         lines.append(f"    {prediction.labels[0].link}")
@@ -38,7 +39,7 @@ def _as_text(prediction: Prediction) -> str:
     return "\n".join(map(printable, lines))
 
 
-def _dagger(label: Label) -> str:
+def dagger(label: Label) -> str:
     return " †" if label.title_source == MODEL_WRITTEN else ""
 
 
@@ -51,10 +52,17 @@ def _reasons(explanation: Explanation) -> Iterator[str]:
         for group in subclass.groups:
             mark = " (CPC)" if group.scheme == "CPC" else ""
             yield f"      {group.symbol}{mark}  {_short(group.title)}"
-    yield from ("", f"  Points that {best} loses without each part:")
+    for subclass in explanation.subclasses:
+        if subclass.words:
+            words = ", ".join(word.text for word in subclass.words[:8])
+            yield from ("", f"  Words for {subclass.symbol}: {words}")
+        if subclass.phrases:
+            yield f"         phrases: {', '.join(subclass.phrases[:3])}"
+    yield from ("", f"  How many times each part alone doubles the odds of {best}:")
     for part in explanation.parts:
-        points = f"{100 * part.influence[best]:+.1f}" if part.selected else "not selected"
-        yield f"  {points:>12}  {part.kind:8}  {_short(part.text)}"
+        evidence = part.evidence.get(best)
+        figure = "not selected" if evidence is None else f"{evidence:+.1f}" if evidence else "·"
+        yield f"  {figure:>12}  {part.kind:8}  {_short(part.text)}"
     if explanation.similar:
         yield from ("", "  Similar training patents:")
     for other in explanation.similar:
@@ -71,7 +79,7 @@ def write_csv(predictions: Iterable[Prediction], file: TextIO) -> None:
     """One row per patent: its best label, the assigned ones, and all that were ranked."""
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(
-        "id symbol title score assigned ranking review error unsure title_source link".split()
+        "id symbol title score assigned ranking review error unsure title_source link place".split()
     )
     for prediction in predictions:
         labels = prediction.labels
@@ -88,5 +96,6 @@ def write_csv(predictions: Iterable[Prediction], file: TextIO) -> None:
             prediction.unsure or "",
             best.title_source or "",
             best.link or "",
+            prediction.place or "",
         ]
         writer.writerow(map(inert, row))

@@ -30,10 +30,19 @@ class Group:
 
 
 @dataclasses.dataclass(frozen=True)
+class Word:
+    text: str
+    evidence: float  # How many times the subclass's odds halve without it.
+    spellings: tuple[str, ...]  # In the patent, in lower case.
+
+
+@dataclasses.dataclass(frozen=True)
 class Subclass:
     symbol: str
     path: tuple[Heading, ...]  # Section, class, subclass.
     groups: tuple[Group, ...]  # The likeliest main groups, if the subclass is assigned.
+    words: tuple[Word, ...] = ()  # Those that speak for it, the strongest first.
+    phrases: tuple[str, ...] = ()  # Runs of such words in the patent.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,6 +53,8 @@ class Part:
     influence: dict[str, float]  # By subclass: how far its score falls without this part.
     number: int | None = None
     parents: tuple[int, ...] = ()
+    # By subclass: how many times this part alone doubles its odds. Zero where that is only noise.
+    evidence: dict[str, float] = dataclasses.field(default_factory=dict)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -69,6 +80,7 @@ class Prediction:
     error: str | None = None  # Why there are no labels.
     explanation: Explanation | None = None
     unsure: str | None = None  # Why the labels are too unsure to use.
+    place: str | None = None  # In its file, of a patent that has no number.
 
     def to_dict(self) -> dict[str, Any]:
         """A line of `cspc predict --format jsonl`."""

@@ -33,17 +33,21 @@ from cspc_jax.models.heads import LabelNodes
 from cspc_jax.models.network import Network, Outputs, build_network
 from cspc_jax.models.version_1 import renamed_from_version_1
 from cspc_jax.models.weights import weights_of, with_weights
+from cspc_jax.outputs import Output
 from cspc_jax.storage import (
     file_digest,
     last_good,
     read_manifest,
     refusing_damage,
-    replacing_folder,
     write_json,
 )
 
 FORMAT_VERSION = 2
 MANIFEST = "model.json"
+_CONTENTS = (
+    "README.md encoder selector network.safetensors blend.json terms.npz words.npz "
+    "neighbours.json neighbours.npy groups.json groups.npy"
+).split()
 _PATENTS_PER_CALL = 4
 
 
@@ -83,8 +87,12 @@ class TrainedModel:
         about = self.about | {"figures": evaluation.figures}
         return dataclasses.replace(self, rule=evaluation.rule, about=about)
 
-    def save(self, folder: Path) -> None:
-        with replacing_folder(folder) as scratch:
+    @staticmethod
+    def check_target(output: Output) -> None:
+        output.check_folder(MANIFEST, _CONTENTS)
+
+    def save(self, output: Output) -> None:
+        with output.folder(MANIFEST, _CONTENTS) as scratch:
             if not self.pinned_encoder:
                 self.preprocessor.encoder.save(scratch / "encoder")
             if self.preprocessor.selector is not self.preprocessor.encoder:

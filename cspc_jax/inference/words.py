@@ -23,8 +23,12 @@ _LABELS_AT_ONCE = 32
 _TEXTS_AT_ONCE = 1000
 _ITERATIONS = 10
 _PAIR_WEIGHT = 0.6
-_WORD = re.compile(r"[a-z]{2,}")
+WORD = re.compile(r"[a-z]{2,}")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^su\W])s\b")
+
+
+def stem_of(words: str) -> str:
+    return _PLURAL.sub("", words)
 
 
 def document_of(example: Example, all_claims: bool = False) -> str:
@@ -51,7 +55,7 @@ class WordModel:
         weights_per_label: int,
     ) -> "WordModel":
         """Ridge regression on TF-IDF. The documents are streamed twice and never held."""
-        stop_words, frequency = _english_stop_words(), np.zeros(2 * _BUCKETS, np.int32)
+        stop_words, frequency = english_stop_words(), np.zeros(2 * _BUCKETS, np.int32)
         for counts in _count(documents(), stop_words):
             frequency += np.bincount(counts.indices, minlength=len(frequency)).astype(np.int32)
         usable = np.flatnonzero((frequency >= 2) & (frequency <= max(0.3 * len(emphasis), 2)))
@@ -73,6 +77,23 @@ class WordModel:
 
     def __call__(self, documents: Iterable[str]) -> Float[np.ndarray, "B C"]:
         return (self._features(documents) @ self.weights).toarray()
+
+    def without_each(self, document: str, stems: Sequence[str]) -> Float[np.ndarray, "stems C"]:
+        """The document's scores without each word, and without the pairs that it is in."""
+        words, features = _stems(document, self.stop_words), self._features([document])
+        pairs: dict[str, set[str]] = {}
+        for pair in itertools.pairwise(words):
+            for word in pair:
+                pairs.setdefault(word, set()).add(" ".join(pair))
+        own = _hashed([[stem] for stem in stems]), _hashed([list(pairs.get(s, ())) for s in stems])
+        terms = scipy.sparse.hstack(own, "coo")
+        buckets, values = self.buckets[features.indices], features.data
+        kept = np.tile(values, (len(stems), 1))
+        known = np.isin(terms.col, buckets)
+        order = np.argsort(buckets)
+        kept[terms.row[known], order[np.searchsorted(buckets, terms.col[known], sorter=order)]] = 0
+        kept /= np.maximum(np.linalg.norm(kept, axis=1, keepdims=True), 1e-9)
+        return kept @ self.weights[features.indices]
 
     def _features(self, documents: Iterable[str]) -> csr_array:
         parts = []
@@ -110,25 +131,28 @@ class WordModel:
         with np.load(folder / "terms.npz") as terms:
             stored = frozenset(terms["stop_words"].tolist()) if "stop_words" in terms else None
             return cls(
-                stop_words=stored or _english_stop_words(),  # Format 1 lacks them.
+                stop_words=stored or english_stop_words(),  # Format 1 lacks them.
                 buckets=terms["buckets"],
                 importance=terms["importance"],
                 weights=scipy.sparse.load_npz(folder / "words.npz"),
             )
 
 
-def _english_stop_words() -> frozenset[str]:
+def english_stop_words() -> frozenset[str]:
     """scikit-learn is slow to import, so a model keeps its own copy."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     return ENGLISH_STOP_WORDS
 
 
+def _stems(document: str, stop_words: frozenset[str]) -> list[str]:
+    return [word for word in WORD.findall(stem_of(document.lower())) if word not in stop_words]
+
+
 def _count(documents: Iterable[str], stop_words: frozenset[str]) -> Iterator[csr_array]:
     """Counts of hashed words, and beside them of hashed pairs."""
     for chunk in chunks(documents, _TEXTS_AT_ONCE):
-        found = (_WORD.findall(_PLURAL.sub("", document.lower())) for document in chunk)
-        words = [[word for word in each if word not in stop_words] for each in found]
+        words = [_stems(document, stop_words) for document in chunk]
         pairs = [list(map(" ".join, itertools.pairwise(each))) for each in words]
         yield scipy.sparse.hstack([_hashed(words), _hashed(pairs)], "csr")
 

@@ -13,8 +13,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from cspc_jax.errors import CspcError
+from cspc_jax.files.cells import cell_text
 from cspc_jax.files.entries import Entry
-from cspc_jax.files.fields import cell_text
 from cspc_jax.landscape.label_columns import LabelColumns
 from cspc_jax.patents.record import UNNUMBERED, Patent
 

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import io
+import shutil
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,8 @@ import numpy as np
 import tensorflow_datasets as tfds
 
 from cspc_jax.data.builder import reporting_full_disk
-from cspc_jax.errors import CspcError
 from cspc_jax.landscape.corpus import Labelled
+from cspc_jax.outputs import Output
 
 _TEXTS = ("id", "family", "title", "abstract", "description")
 _LISTS = ("claims", "ipc", "cpc")
@@ -47,15 +48,30 @@ def _records(rows: Labelled) -> Iterator[tuple[int, dict[str, Any]]]:
         yield index, record | {"family": rows.families[index], "claims": claims, "labels": labels}
 
 
-def build_dataset(rows: Labelled, splits: Mapping[str, np.ndarray], folder: Path) -> Path:
+def _version_in(output: Output) -> Output:
+    return output / Landscape.name / str(Landscape.VERSION)
+
+
+def check_target(output: Output) -> None:
+    _version_in(output).check_folder()
+
+
+def build_dataset(rows: Labelled, splits: Mapping[str, np.ndarray], output: Output) -> Path:
     named = {
         n.replace("-split", "").replace("split-", "fold"): rows.take(r) for n, r in splits.items()
     }
-    builder = Landscape(named, folder.absolute())
-    if builder.is_prepared():
-        raise CspcError(f"{builder.data_dir} exists already. Remove it, or choose another --out.")
+    target = _version_in(output)
     # Standard output is for results.
-    with reporting_full_disk(folder), contextlib.redirect_stdout(io.StringIO()):
+    with (
+        target.folder() as scratch,
+        reporting_full_disk(output.path),
+        contextlib.redirect_stdout(io.StringIO()),
+    ):
+        builder = Landscape(named, scratch)
         config = tfds.download.DownloadConfig(try_download_gcs=False)
         builder.download_and_prepare(download_config=config)
-    return Path(builder.data_dir)
+        for file in Path(builder.data_dir).iterdir():
+            file.rename(scratch / file.name)
+        for folder in filter(Path.is_dir, list(scratch.iterdir())):
+            shutil.rmtree(folder)
+    return target.path.absolute()

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from cspc_jax.errors import CspcError
+from cspc_jax.files.cells import cell_text, list_literal
+from cspc_jax.files.columns import column_key
 from cspc_jax.files.entries import Entry
-from cspc_jax.files.fields import cell_text, column_key, list_literal
 
 NONE = "none"
 Labels = frozenset[str] | None  # None: not labelled yet. Empty: irrelevant.
@@ -29,7 +30,7 @@ class LabelColumns:
 
     @classmethod
     def find(cls, entries: Sequence[Entry], chosen: Sequence[str] = ()) -> "LabelColumns":
-        present = {column_key(name): name for entry in entries for name, _ in entry.row}
+        present = {column_key(name): name for entry in entries for name, _ in entry.cells}
         names = chosen or [next((key for key in _USUAL_COLUMNS if key in present), "labels")]
         if missing := [name for name in names if column_key(name) not in present]:
             raise CspcError(
@@ -40,7 +41,7 @@ class LabelColumns:
         return cls([present[column_key(name)] for name in names])
 
     def cells(self, entry: Entry) -> Cells:
-        cells = {column_key(name): cell for name, cell in reversed(entry.row)}
+        cells = {column_key(name): cell for name, cell in reversed(entry.cells)}
         return [(name, cells[column_key(name)]) for name in self.names if column_key(name) in cells]
 
     def read(self, entries: Sequence[Entry]) -> list[Labels]:

@@ -17,12 +17,14 @@ from cspc_jax.landscape.methods import make_method
 from cspc_jax.landscape.methods.base import Fitted, Method, Scores
 from cspc_jax.landscape.metrics import Assignments
 from cspc_jax.landscape.protocols import fit
+from cspc_jax.outputs import Output
 from cspc_jax.patents.record import Patent
-from cspc_jax.storage import last_good, read_manifest, refusing_damage, replacing_folder, write_json
+from cspc_jax.storage import last_good, read_manifest, refusing_damage, user_path, write_json
 
 FORMAT_VERSION = 1
 MANIFEST = "landscape.json"
 _VECTORS = "vectors.safetensors"
+_CONTENTS = ("encoder", "code_titles", _VECTORS, "state.safetensors", "labelled.jsonl")
 _KIND = "landscape project"
 
 
@@ -47,10 +49,10 @@ class Project:
         scores = self.method.scores(self.fitted, patents)
         return scores, self.method.assign(self.fitted, scores)
 
-    def save(self, folder: Path) -> None:
+    def save(self, output: Output) -> None:
         resources, rows = self.method.resources, self.rows
         trained_on = set(map(id, self.fitted.train.patents))
-        with replacing_folder(folder) as scratch:
+        with output.folder(MANIFEST, _CONTENTS) as scratch:
             if resources.stored_in:
                 shutil.copytree(resources.stored_in / "encoder", scratch / "encoder")
             else:
@@ -116,7 +118,7 @@ class Project:
 
 def _hub_name(resources: Resources) -> str:
     """Empty for a folder, whose content may change under the same name."""
-    return "" if Path(resources.encoder_name).expanduser().exists() else resources.encoder_name
+    return "" if user_path(resources.encoder_name).exists() else resources.encoder_name
 
 
 def reusing(resources: Resources, folder: Path) -> Resources:
@@ -132,19 +134,5 @@ def reusing(resources: Resources, folder: Path) -> Resources:
     return dataclasses.replace(resources, vectors=vectors, stored_in=folder)
 
 
-def check_target(folder: Path) -> None:
-    """Saving replaces the folder, so it must hold nothing but an earlier project."""
-    ours = {
-        MANIFEST,
-        "encoder",
-        "code_titles",
-        _VECTORS,
-        "state.safetensors",
-        "labelled.jsonl",
-        ".DS_Store",
-    }
-    inside = {path.name for path in folder.iterdir()} if folder.exists() else set()
-    if foreign := inside - ours if MANIFEST in inside else inside:
-        raise CspcError(
-            f"{folder} holds {min(foreign)}, which saving would remove. Choose another --out."
-        )
+def check_target(output: Output) -> None:
+    output.check_folder(MANIFEST, _CONTENTS)

@@ -3,16 +3,15 @@
 import collections
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 from sklearn.manifold import TSNE
 
-from cspc_jax.evaluation.pages import write_page
+from cspc_jax.evaluation.pages import render_page
+from cspc_jax.files.cells import cell_text
 from cspc_jax.files.entries import Entry
-from cspc_jax.files.fields import cell_text
 from cspc_jax.landscape import quality
 from cspc_jax.landscape.corpus import Labelled, row_key
 from cspc_jax.landscape.features import code_levels
@@ -20,15 +19,15 @@ from cspc_jax.landscape.label_columns import NONE
 from cspc_jax.landscape.metrics import Assignments, figures_of
 from cspc_jax.landscape.project import Project
 from cspc_jax.landscape.statistics import distinctive_terms
+from cspc_jax.patents.dates import year_of
 from cspc_jax.patents.record import summary_of
 
 _MOST_POINTS, _MOST_APPLICANTS, _MOST_DOUBTFUL = 2000, 15, 25
 _STOP_WORDS = list(ENGLISH_STOP_WORDS - set("top bottom front back side thin thick fire".split()))
-_YEAR = re.compile(r"^(?:18|19|20)\d\d(?=\d{4}$|\D|$)|(?<!\d)(?:18|19|20)\d\d(?!\d)")
 
 
-def write_report(project: Project, entries: Sequence[Entry], path: Path) -> None:
-    write_page("landscape/report.html", _landscape(project, entries) | _quality(project), path)
+def report_page(project: Project, entries: Sequence[Entry]) -> bytes:
+    return render_page("landscape/report.html", _landscape(project, entries) | _quality(project))
 
 
 def _names(categories: Sequence[str], assigned: Assignments) -> list[list[str]]:
@@ -47,8 +46,8 @@ def _landscape(project: Project, entries: Sequence[Entry]) -> dict[str, Any]:
     years: dict[int, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     applicants: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
     for entry, patent, each in zip(readable, patents, names, strict=True):
-        if year := _YEAR.search(patent.date):
-            years[int(year[0])].update(each)
+        if year := year_of(patent.date):
+            years[year].update(each)
         for applicant in _applicants(entry) if each != [NONE] else []:
             applicants[applicant].update(each)
     sorted_rows = Labelled(patents, assigned, categories, [])
@@ -63,7 +62,7 @@ def _landscape(project: Project, entries: Sequence[Entry]) -> dict[str, Any]:
         "labelled": sum(key in own for key in keys),
         "counts": counts,
         "years": {year: years[year] for year in range(min(years), max(years) + 1)} if years else {},
-        "undated": sum(not _YEAR.search(patent.date) for patent in patents),
+        "undated": sum(not year_of(patent.date) for patent in patents),
         "applicants": dict(
             sorted(applicants.items(), key=lambda a: -a[1].total())[:_MOST_APPLICANTS]
         ),

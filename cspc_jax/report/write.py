@@ -10,9 +10,10 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from cspc_jax.errors import CspcError
-from cspc_jax.evaluation.pages import write_page
+from cspc_jax.evaluation.pages import render_page
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.inference.trained import TrainedModel
+from cspc_jax.outputs import Output
 from cspc_jax.report import plots
 from cspc_jax.report.corpus import Corpus
 from cspc_jax.report.runs import Run, Table, find_tables
@@ -30,10 +31,10 @@ class Section:
     figure: Figure | None = None
 
 
-def write_report(paths: Sequence[Path], out: Path, split: str, case_id: str | None) -> None:
+def write_report(paths: Sequence[Path], out: Output, split: str, case_id: str | None) -> None:
+    out.check_folder(names=("tables.md", "report.html"), whole=False)
     tables = find_tables(paths, split)
-    out.mkdir(parents=True, exist_ok=True)
-    markdown, shown = [], []
+    markdown, shown, files = [], [], {}
     for section in _sections(tables, split, case_id):
         image = b""
         markdown += [f"## {section.title}", section.note]
@@ -41,11 +42,14 @@ def write_report(paths: Sequence[Path], out: Path, split: str, case_id: str | No
         if section.figure:
             section.figure.savefig(buffer := io.BytesIO(), format="png", dpi=110)
             name = re.sub(r"\W+", "-", section.title.lower()).strip("-")
-            (out / f"{name}.png").write_bytes(image := buffer.getvalue())
+            image = files[f"{name}.png"] = buffer.getvalue()
             markdown.append(f"![]({name}.png)")
         shown.append((section, base64.b64encode(image).decode()))
-    (out / "tables.md").write_text("\n\n".join(["# Evaluation", *markdown]) + "\n", "utf-8")
-    write_page("report/report.html", {"sections": shown}, out / "report.html")
+    files["tables.md"] = ("\n\n".join(["# Evaluation", *markdown]) + "\n").encode()
+    files["report.html"] = render_page("report/report.html", {"sections": shown})
+    out.check_folder(names=files, whole=False)
+    for name, content in files.items():
+        (out / name).write(content)
 
 
 def _sections(tables: Sequence[Table], split: str, case_id: str | None) -> Iterator[Section]:

@@ -54,6 +54,8 @@ def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: b
     if baseline:
         return _run_baseline(baseline, BaselineInputs(settings, data, labels), workdir)
 
+    if is_first_host():
+        TrainedModel.check_target(files.output_at(workdir / "model"))
     if (workdir / files.TRAINED).exists():
         trained = TrainedNetwork.load(workdir / files.TRAINED, settings, data, labels)
     else:
@@ -84,6 +86,8 @@ def train_and_export(
     settings: Settings, workdir: Path, baseline: Baseline | None = None, *, export: bool = True
 ) -> Outcome:
     """Every host calls this. A run that was stopped goes on where it was."""
+    if is_first_host():
+        files.check_workdir(workdir)
     with exclusive(workdir) if is_first_host() else contextlib.nullcontext():
         try:
             return _run(settings, workdir, baseline, export)
@@ -140,7 +144,7 @@ def _run_baseline(baseline: Baseline, inputs: BaselineInputs, workdir: Path) -> 
 
 def _export(classifier: TrainedModel, trained: TrainedNetwork, workdir: Path) -> None:
     (workdir / files.RESULTS).unlink(missing_ok=True)
-    classifier.save(workdir / "model")
+    classifier.save(files.output_at(workdir / "model"))
     before, after = trained.initial_label_vectors, label_vectors(trained.model)
     if before.size:
         labels = classifier.scheme.subclasses

@@ -8,6 +8,7 @@ from typing import Any
 from cspc_jax.config_schema import Settings, flatten
 from cspc_jax.errors import CspcError
 from cspc_jax.files.sources import find_source
+from cspc_jax.outputs import Output
 from cspc_jax.storage import read_manifest, write_json
 
 FORMAT_VERSION = 2
@@ -17,10 +18,21 @@ TRAINED = "trained.safetensors"
 PREDICTIONS = "predictions.json"
 LABEL_VECTORS = "label_vectors.npz"
 RESULTS = "results.json"  # Written last: it marks the run as finished.
+_OTHER_CONTENTS = ("checkpoints", "tensorboard", "metrics.jsonl", "best.safetensors")
 
 # Keys of a run's identity.
 SOURCES = "the content of data.source"
 IS_BASELINE = "whether it is a baseline"
+
+
+def check_workdir(workdir: Path) -> None:
+    """Other files may lie there, but none under a name of ours unless an earlier run wrote it."""
+    names = (STEPS, TRAINED, PREDICTIONS, LABEL_VECTORS, RESULTS, *_OTHER_CONTENTS)
+    output_at(workdir).check_folder(MANIFEST, names, whole=False)
+
+
+def output_at(path: Path) -> Output:
+    return Output(path, remedy="Move it, or choose another --workdir.")
 
 
 def read_run(workdir: Path) -> dict[str, Any]:

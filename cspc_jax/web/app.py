@@ -2,34 +2,35 @@
 
 import asyncio
 import dataclasses
-import io
-from collections.abc import Sequence
+import json
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel, Field
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from cspc_jax import __version__
 from cspc_jax.errors import CspcError
-from cspc_jax.files.entries import Entry, ReadOptions
+from cspc_jax.files.cells import encodable
+from cspc_jax.files.columns import ColumnFault
+from cspc_jax.files.entries import Entry, ReadOptions, parse_columns
 from cspc_jax.files.json_records import entry_from_json
-from cspc_jax.files.reading import read_bytes
-from cspc_jax.files.tally import Tally
 from cspc_jax.inference.classifier import Classifier
 from cspc_jax.inference.files import predict_entries
-from cspc_jax.inference.output import write_csv
 from cspc_jax.inference.predictions import Prediction
+from cspc_jax.web import bounds
 from cspc_jax.web.guard import Guard
-from cspc_jax.web.worker import Busy, Worker
+from cspc_jax.web.uploads import FileAnswer, Upload
+from cspc_jax.web.worker import Busy, Job, Worker
 
 PAGE = Path(__file__).with_name("page")
-MOST_PATENTS, MOST_EXPLAINED = 1000, 20
+_LOOK_SECONDS = 0.25  # Between looks at a job's progress, and at whether its client is still there.
 _BATCH_SIZE = 16
 _EXAMPLE = {"id": "draft", "title": "Folding stool", "claims": ["1. A stool with three legs."]}
 
@@ -42,12 +43,6 @@ class Question(BaseModel):
 
 class Answer(BaseModel):
     predictions: list[Prediction]
-
-
-class FileAnswer(Answer):
-    patents: list[dict[str, Any] | None]
-    account: str
-    csv: str
 
 
 @dataclasses.dataclass(frozen=True)
@@ -75,34 +70,51 @@ def create_app(
     app.mount("/page", StaticFiles(directory=PAGE))
     worker = Worker(most_waiting, _BATCH_SIZE)
 
-    async def answer(question: Question, explain: bool) -> Answer:
-        _check_count(len(question.patents), MOST_EXPLAINED if explain else MOST_PATENTS)
+    async def answer(request: Request, question: Question, explain: bool) -> Answer:
+        most = bounds.MOST_EXPLAINED if explain else bounds.MOST_PATENTS
+        bounds.check_count(len(question.patents), most, "patents")
         entries = await run_in_threadpool(_entries, question.patents)
+        patents = [entry.patent for entry in entries if entry.patent]
+        bounds.check_reply(patents, min(question.top, len(classifier.labels)), explain)
         task = _Task(classifier, question.top, question.min_precision, explain)
-        return Answer(predictions=await asyncio.wrap_future(worker.submit(task, entries)))
+        return Answer(predictions=await _results(worker.submit(task, entries), request))
 
     @app.post("/v1/classify", response_model_exclude_none=True)
-    async def classify(question: Question) -> Answer:
+    async def classify(request: Request, question: Question) -> Answer:
         """One prediction, or the reason for none, per patent."""
-        return await answer(question, explain=False)
+        return await answer(request, question, explain=False)
 
     @app.post("/v1/explain", response_model_exclude_none=True)
-    async def explain(question: Question) -> Answer:
+    async def explain(request: Request, question: Question) -> Answer:
         """The same, each with its explanation."""
-        return await answer(question, explain=True)
+        return await answer(request, question, explain=True)
 
-    @app.post("/v1/classify-file", response_model_exclude_none=True)
+    @app.post("/v1/classify-file", response_model=FileAnswer, response_model_exclude_none=True)
     async def classify_file(
-        request: Request, name: Annotated[str, Query()] = "draft.txt"
-    ) -> FileAnswer:
-        """The body is a file in any format that `cspc read` takes, and `name` its name."""
-        entries, tally = await run_in_threadpool(_read, await request.body(), name)
-        predictions = await asyncio.wrap_future(worker.submit(_Task(classifier), entries))
-        write_csv(predictions, sheet := io.StringIO())
-        patents = [entry.patent.to_dict() if entry.patent else None for entry in entries]
-        return FileAnswer(
-            predictions=predictions, patents=patents, account=str(tally), csv=sheet.getvalue()
-        )
+        request: Request,
+        name: str = "draft.txt",
+        column: Annotated[list[str] | None, Query(description="FIELD=NAME")] = None,
+        sheets: bool = False,
+        progress: bool = False,
+    ) -> FileAnswer | StreamingResponse:
+        """The body is a file in any format that `cspc read` takes, and `name` its name.
+
+        With `progress`, the reply is JSON Lines: `{done, total}` now and then, and last the answer.
+        """
+        options = ReadOptions(parse_columns(column or []))
+        upload = await run_in_threadpool(Upload.read, await request.body(), name, options)
+        job = worker.submit(_Task(classifier), upload.entries)
+        if not progress:
+            return await run_in_threadpool(upload.answer, await _results(job, request), sheets)
+
+        async def lines() -> AsyncIterator[str]:
+            async for done in _progress(job, request):
+                yield json.dumps({"done": done, "total": len(job.items)}) + "\n"
+            if not job.future.cancelled():
+                whole = await run_in_threadpool(upload.answer, job.future.result(), sheets)
+                yield whole.model_dump_json(exclude_none=True) + "\n"
+
+        return StreamingResponse(lines(), media_type="application/x-ndjson")
 
     @app.get("/v1/model")
     async def model() -> dict[str, Any]:
@@ -124,17 +136,23 @@ def _entries(records: Sequence[Any]) -> list[Entry]:
     return [entry_from_json(r, f"#{n}", n, ReadOptions()) for n, r in enumerate(records, start=1)]
 
 
-def _read(data: bytes, name: str) -> tuple[list[Entry], Tally]:
-    entries, tally = [], Tally()
-    for entry in tally.watch(read_bytes(data, name)):
-        entries.append(entry)
-        _check_count(len(entries), MOST_PATENTS)
-    return entries, tally
+async def _progress(job: Job, request: Request) -> AsyncIterator[int]:
+    """The count of items done, until all are. A job that nobody waits for any more is dropped."""
+    finished = asyncio.wrap_future(job.future)
+    try:
+        while not finished.done() and not await request.is_disconnected():
+            yield len(job.results)
+            await asyncio.wait([finished], timeout=_LOOK_SECONDS)
+    finally:
+        job.future.cancel()
 
 
-def _check_count(patents: int, most: int) -> None:
-    if patents > most:
-        raise HTTPException(413, f"At most {most} patents at once. For more, use `cspc predict`.")
+async def _results(job: Job, request: Request) -> list[Prediction]:
+    async for _ in _progress(job, request):
+        pass
+    if job.future.cancelled():
+        raise HTTPException(499, "The client has gone.")
+    return job.future.result()
 
 
 def _refusal(_: Request, error: Exception) -> JSONResponse:
@@ -143,4 +161,7 @@ def _refusal(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):  # Its own reply would repeat the patent.
         faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
         return JSONResponse({"detail": "; ".join(faults)}, 422)
-    return JSONResponse({"detail": str(error)}, 422)
+    columns = (
+        {"columns": list(map(encodable, error.names))} if isinstance(error, ColumnFault) else {}
+    )
+    return JSONResponse({"detail": encodable(str(error)), **columns}, 422)

@@ -26,7 +26,7 @@ class Guard:
                 raise HTTPException(
                     413,
                     f"The request is larger than {self.most_bytes:,} bytes. "
-                    "Split it, or use `cspc predict`.",
+                    "Split it, or use the command cspc predict.",
                 )
             return message
 

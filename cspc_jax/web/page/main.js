@@ -1,60 +1,103 @@
-import { byId, showExplanation, showTable } from "./view.js";
+import { byId } from "./dom.js";
+import { showExplanation } from "./reasons.js";
+import { classifyFile, explainPatent } from "./service.js";
+import { discard, failure, fileResults } from "./tables.js";
 
 let current = new AbortController();
+let explainedDraft = null; // The pasted text that the explanation is of, if it is of one.
 
-async function post(route, body, type, signal) {
-  const reply = await fetch(route, { method: "POST", body, headers: { "Content-Type": type }, signal })
-    .catch(() => { throw new Error("The server does not answer. Is cspc serve still running?"); });
-  const answer = await reply.json().catch(() => ({ detail: `The server failed (${reply.status}).` }));
-  if (!reply.ok) throw new Error(answer.detail);
-  return answer;
-}
-
-// A new question replaces the one before it, so that a late answer is never shown for it.
+// A new question replaces the one before it. What is shown stays until there is an answer.
 async function attempt(work) {
   current.abort();
   const { signal } = (current = new AbortController());
-  byId("error").hidden = byId("single").hidden = true;
-  byId("status").textContent = "Working…";
+  byId("errors").replaceChildren();
+  showProgress("Working…");
   try {
-    byId("status").textContent = (await work(signal)) ?? "";
+    await work(signal);
   } catch (error) {
-    if (signal.aborted) return;
-    byId("status").textContent = "";
-    Object.assign(byId("error"), { hidden: false, textContent: error.message });
+    if (!signal.aborted) byId("errors").append(failure(error));
+  }
+  if (signal === current.signal) byId("working").hidden = true;
+}
+
+function showProgress(text, share) {
+  byId("working").hidden = false;
+  byId("status").textContent = text;
+  if (share === undefined) byId("progress").removeAttribute("value");
+  else byId("progress").value = share;
+}
+
+function showStaleness() {
+  const isStale = explainedDraft !== null && explainedDraft !== byId("draft").value;
+  byId("stale").hidden = !isStale;
+  byId("single").classList.toggle("stale", isStale);
+}
+
+async function explain(patent, origin, row, draft, signal) {
+  showExplanation(patent, await explainPatent(patent, signal), origin, draft !== null);
+  for (const other of document.querySelectorAll("tr[aria-current]")) other.ariaCurrent = null;
+  if (row) row.ariaCurrent = "true";
+  explainedDraft = draft;
+  showStaleness();
+}
+
+// Returns the file's section and answer, or nothing where it shows an error instead.
+async function read(file, chosen, signal) {
+  let section;
+  const again = (choice) => attempt(async (later) => {
+    const result = await read(file, choice, later);
+    if (!result) return;
+    byId("files").insertBefore(result.section, section?.isConnected ? section : null);
+    if (section) discard(section);
+    byId("single").hidden = true;
+  });
+  try {
+    showProgress(`Reading ${file.name}…`);
+    const onProgress = ({ done, total }) => showProgress(`${file.name}: ${done} of ${total}`, done / total);
+    const answer = await classifyFile(file, chosen, onProgress, signal);
+    section = fileResults(file.name, answer, chosen, again,
+      (patent, origin, row) => attempt((later) => explain(patent, origin, row, null, later)));
+    return { section, answer };
+  } catch (error) {
+    if (signal.aborted) throw error;
+    byId("errors").append(failure(error, chosen, again));
   }
 }
 
-async function explain(patent, signal) {
-  const answer = await post("v1/explain", JSON.stringify({ patents: [patent] }), "application/json", signal);
-  const [prediction] = answer.predictions;
-  if (prediction.error) throw new Error(`Not classified: ${prediction.error}.`);
-  showExplanation(patent, prediction);
-}
-
-function classify(content, name, pasted) {
-  byId("batch").hidden = true;
+// `draft` is the pasted text, or null for files.
+function classify(files, draft) {
   attempt(async (signal) => {
-    if (pasted && !content.trim()) throw new Error("Paste a draft first, or choose a file.");
-    const route = `v1/classify-file?name=${encodeURIComponent(name)}`;
-    const answer = await post(route, content, "application/octet-stream", signal);
-    const single = answer.patents.length === 1 && answer.patents[0];
-    if (!pasted || !single) showTable(answer, (patent) => attempt((later) => explain(patent, later)));
-    if (single) await explain(single, signal);
-    if (pasted && single) return answer.account.split("\n").slice(1).join(" ");
+    if (draft?.trim() === "") throw new Error("Paste a draft first, or choose a file.");
+    const results = [];
+    for (const file of files) {
+      const result = await read(file, {}, signal);
+      if (!result) continue;
+      if (!results.length) {
+        [...byId("files").children].forEach(discard);
+        byId("single").hidden = true;
+      }
+      byId("files").append(result.section);
+      results.push(result);
+    }
+    const { section, answer } = results[0] ?? {};
+    if (results.length !== 1 || answer.patents.length !== 1 || !answer.patents[0]) return;
+    await explain(answer.patents[0], answer.origins[0], null, draft, signal);
+    if (draft !== null && !answer.columns.length) discard(section);
   });
 }
 
 byId("form").onsubmit = (event) => {
   event.preventDefault();
-  classify(byId("draft").value, "draft.txt", true);
+  const draft = byId("draft").value;
+  classify([new File([draft], "draft.txt")], draft);
 };
+byId("draft").oninput = showStaleness;
 byId("draft").onkeydown = (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) byId("form").requestSubmit();
 };
+byId("cancel").onclick = () => current.abort();
 byId("file").onchange = ({ target }) => {
-  const [file] = target.files;
-  if (file) classify(file, file.name, false);
+  if (target.files.length) classify([...target.files], null);
   target.value = ""; // So that the same file can be chosen again after an edit.
 };
 for (const kind of ["dragover", "dragleave", "drop"]) {
@@ -62,7 +105,6 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
     if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     document.body.classList.toggle("dropping", kind === "dragover");
-    const [file] = event.dataTransfer.files;
-    if (kind === "drop" && file) classify(file, file.name, false);
+    if (kind === "drop") classify([...event.dataTransfer.files], null);
   });
 }

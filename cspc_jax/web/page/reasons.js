@@ -1,16 +1,8 @@
-// Draws answers. Users' text only ever enters the page as text nodes.
+// Draws one patent's subclasses, and the reasons for the one that is chosen.
 
-export const byId = (id) => document.getElementById(id);
+import { byId, element, note, percent, warningsOf } from "./dom.js";
 
-export function element(tag, properties, ...children) {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-}
-
-export const percent = (score) => `${Math.round(100 * score)}%`;
-
-const note = (text) => element("p", { className: "note" }, text);
+const FULL_SHADE = 16; // Doublings of the odds.
 
 function sentence(title) {
   const words = title.replace(/\b(e\.g|i\.e)\./g, "");
@@ -20,7 +12,7 @@ function sentence(title) {
 
 const isCaption = (label) => label.title_source === "model-written";
 
-function labelCard(label, subclass, unsure) {
+function labelCard(label, subclass, unsure, onChoice) {
   const assigned = label.assigned && !unsure;
   const symbol = label.link
     ? element("a", { href: label.link, target: "_blank", rel: "noreferrer", title: "WIPO's entry" }, label.symbol)
@@ -28,8 +20,11 @@ function labelCard(label, subclass, unsure) {
   const path = subclass.path.slice(0, -1).map((step) => `${step.symbol} ${sentence(step.title)}`);
   const groups = subclass.groups.map((group) =>
     element("li", {}, element("b", {}, group.symbol), group.scheme === "CPC" ? " (CPC) " : " ", group.title));
-  return element("li", { className: assigned ? "assigned" : "" },
+  const choice = element("input", { type: "radio", name: "subclass", ariaLabel: `Reasons for ${label.symbol}`, onchange: onChoice });
+  const onclick = ({ target }) => target === choice || choice.click();
+  return element("li", { className: assigned ? "assigned" : "", onclick },
     element("div", { className: "headline" },
+      choice,
       element("b", {}, symbol),
       element("progress", { value: label.score, ariaLabel: `Confidence in ${label.symbol}` }),
       percent(label.score) + (assigned ? ", assigned" : "")),
@@ -38,23 +33,38 @@ function labelCard(label, subclass, unsure) {
     groups.length ? element("ul", { className: "groups", ariaLabel: "Likeliest main groups" }, ...groups) : "");
 }
 
-function partNode(part, symbol, strongest) {
-  const points = 100 * (part.influence[symbol] ?? 0);
+// Neighbouring words share one mark, and so read as a phrase.
+function marked(text, words) {
+  const word = `(?:${words.flatMap((each) => each.spellings).join("|")})`; // They are letters only.
+  const run = new RegExp(`(?<![a-z])(${word}(?:[ -]${word})*)(?![a-z])`, "i");
+  return words.length ? text.split(run).map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece)) : [text];
+}
+
+// [1, 2, 3, 5] gives "1–3, 5".
+function ranges(numbers) {
+  const starts = numbers.filter((number) => !numbers.includes(number - 1));
+  const ends = numbers.filter((number) => !numbers.includes(number + 1));
+  return starts.map((start, at) => (start === ends[at] ? start : `${start}–${ends[at]}`)).join(", ");
+}
+
+function partNode(part, { symbol, words }) {
+  const evidence = part.evidence[symbol] ?? 0;
   const names = { title: "Title: ", abstract: "Abstract: ", claim: "" };
-  const figure = part.selected ? `${points < -0.05 ? "−" : "+"}${Math.abs(points).toFixed(1)}` : "not selected";
-  const box = element("details", { className: !part.selected ? "unread" : points < 0 ? "against" : "" },
-    element("summary", {}, element("span", {}, names[part.kind] + part.text), element("b", {}, figure)));
-  box.style.setProperty("--shade", `${55 * Math.sqrt(Math.abs(points) / strongest)}%`);
+  const figure = !part.selected ? "not read" : evidence ? `${evidence < 0 ? "−" : "+"}${Math.abs(evidence).toFixed(0)}` : "";
+  const parents = part.parents.length ? element("i", { className: "note" }, `Depends on ${ranges(part.parents)}: `) : "";
+  const text = element("span", {}, parents, names[part.kind], ...marked(part.text, part.selected ? words : []));
+  const box = element("details", { className: !part.selected ? "unread" : evidence < 0 ? "against" : "" },
+    element("summary", {}, text, element("b", {}, figure)));
+  box.style.setProperty("--shade", `${40 * Math.min(1, Math.abs(evidence) / FULL_SHADE)}%`);
   return element("li", {}, box, element("ul", {}));
 }
 
-// A claim with several parents hangs under its first.
-function partTree(parts, symbol) {
-  const strongest = Math.max(1, ...parts.map((part) => Math.abs(100 * (part.influence[symbol] ?? 0))));
+// A claim hangs under its first parent, and names them all.
+function partTree(parts, subclass) {
   const claims = new Map();
   const roots = [];
   for (const part of parts) {
-    const node = partNode(part, symbol, strongest);
+    const node = partNode(part, subclass);
     const parent = claims.get(part.parents[0]);
     if (parent) parent.lastChild.append(node);
     else roots.push(node);
@@ -63,35 +73,27 @@ function partTree(parts, symbol) {
   return roots;
 }
 
-export function showExplanation(patent, { labels, explanation, unsure }) {
-  const best = labels[0].symbol;
+function showReasons(parts, subclass) {
+  const terms = [...subclass.phrases.slice(0, 3), ...subclass.words.slice(0, 8).map((word) => word.text)];
+  byId("reasons-heading").textContent = `What speaks for ${subclass.symbol}`;
+  byId("words").replaceChildren(...(terms.length ? terms.flatMap((term) => [element("mark", {}, term), " "]) : ["No word stands out."]));
+  byId("parts").replaceChildren(...partTree(parts, subclass));
+}
+
+export function showExplanation(patent, prediction, origin, isPasted) {
+  const { labels, explanation, unsure } = prediction;
+  const place = isPasted ? "The pasted text" : origin.place;
   byId("title").textContent = patent.title || patent.id;
-  Object.assign(byId("unsure"), { hidden: !unsure, textContent: `Too unsure to assign: ${unsure}.` });
-  byId("labels").replaceChildren(...labels.map((label, rank) => labelCard(label, explanation.subclasses[rank], unsure)));
+  byId("origin").textContent = origin.understood ? `${place}, read as ${origin.understood}` : `${patent.id} · ${place}`;
+  byId("warnings").replaceChildren(...warningsOf(prediction, origin));
+  byId("labels").replaceChildren(...explanation.subclasses.map((subclass, rank) =>
+    labelCard(labels[rank], subclass, unsure, () => showReasons(explanation.parts, subclass))));
+  byId("labels").querySelector("input").click();
   byId("captions").hidden = !labels.some(isCaption);
-  byId("influence-heading").textContent = `What speaks for ${best}`;
-  byId("parts").replaceChildren(...partTree(explanation.parts, best));
   byId("similar-heading").hidden = !explanation.similar.length;
   byId("similar").replaceChildren(...explanation.similar.map((other) =>
     element("li", {}, sentence(other.title),
       note(`${other.id} · similarity ${other.similarity.toFixed(2)} · ${other.ipc.slice(0, 4).join(", ")}`))));
   byId("single").hidden = false;
   byId("title").focus();
-}
-
-export function showTable({ patents, predictions, account, csv }, explain) {
-  byId("rows").replaceChildren(...predictions.map(({ id, labels, error, unsure }, row) => {
-    const assigned = labels.filter((label) => label.assigned).map((label) => label.symbol);
-    const button = element("button", { ariaLabel: `Explain ${id}`, onclick: () => explain(patents[row]) }, "Explain");
-    const cells = error
-      ? [id, `Not classified: ${error}`, "", "", ""]
-      : [id, patents[row].title, unsure ? `Too unsure: ${unsure}` : assigned.join(", "), percent(labels[0].score), button];
-    return element("tr", {}, ...cells.map((cell) => element("td", {}, cell)));
-  }));
-  const [summary, ...details] = account.split("\n");
-  byId("account-summary").textContent = summary;
-  byId("account").textContent = details.join("\n") || "Nothing looked odd.";
-  URL.revokeObjectURL(byId("download").href);
-  byId("download").href = URL.createObjectURL(new Blob(["\ufeff", csv], { type: "text/csv" }));
-  byId("batch").hidden = false;
 }

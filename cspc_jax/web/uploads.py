@@ -1,0 +1,95 @@
+"""A file that was sent to the service, and the answer that goes back for it."""
+
+import base64
+import contextlib
+import dataclasses
+import io
+from collections.abc import Sequence
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from cspc_jax.errors import CspcError
+from cspc_jax.files.cells import encodable
+from cspc_jax.files.entries import Entry, ReadOptions
+from cspc_jax.files.reading import read_bytes
+from cspc_jax.files.tally import Tally, understanding_of
+from cspc_jax.inference.output import write_csv
+from cspc_jax.inference.predictions import Prediction
+from cspc_jax.inference.sheet import result_sheet
+from cspc_jax.patents.record import Patent
+from cspc_jax.web import bounds
+
+
+class Origin(BaseModel):
+    place: str
+    notes: list[str]
+    understood: str | None = Field(None, description="Of a draft: its title and count of claims.")
+
+
+class FileAnswer(BaseModel):
+    predictions: list[Prediction]
+    patents: list[dict[str, Any] | None]
+    account: str
+    csv: str
+    origins: list[Origin]
+    notes: list[str] = Field(description="Those that concern no one patent.")
+    columns: list[str]
+    fields: dict[str, str] = Field(description="The column that each field was read from.")
+    sheets: dict[str, str] | None = Field(None, description="In base64, as xlsx and as csv.")
+
+
+@dataclasses.dataclass(frozen=True)
+class Upload:
+    entries: list[Entry]
+    notes: list[str]
+    tally: Tally
+
+    @classmethod
+    def read(cls, data: bytes, name: str, options: ReadOptions) -> "Upload":
+        upload = cls([], [], Tally())
+        for entry in read_bytes(data, name, options):
+            upload.entries.extend(upload.tally.watch([entry]))
+            if not (entry.patent or entry.reason):
+                upload.notes.extend(f"{entry.place}: {note}" for note in entry.notes)
+            bounds.check_count(len(upload.entries), bounds.MOST_PATENTS, "patents")
+        return upload
+
+    def answer(self, predictions: Sequence[Prediction], with_sheets: bool) -> FileAnswer:
+        write_csv(predictions, csv := io.StringIO())
+        patents = [entry.patent for entry in self.entries]
+        with_parents = bounds.count_parents(list(filter(None, patents))) <= bounds.MOST_FIGURES
+        layout = next((entry.layout for entry in self.entries if entry.layout), None)
+        names = list(map(encodable, layout.names)) if layout else []
+        return FileAnswer(
+            predictions=list(predictions),
+            patents=[_record(patent, with_parents) if patent else None for patent in patents],
+            account=str(self.tally),
+            csv=csv.getvalue(),
+            origins=list(map(_origin, self.entries)),
+            notes=self.notes[: bounds.MOST_PATENTS],
+            columns=names,
+            fields={f: names[at[0]] for f, at in layout.columns.items()} if layout else {},
+            sheets=self._sheets(predictions) if with_sheets else None,
+        )
+
+    def _sheets(self, predictions: Sequence[Prediction]) -> dict[str, str]:
+        sheets = {}
+        for kind in ("xlsx", "csv"):
+            with contextlib.suppress(CspcError):  # Not all that fits in CSV does in Excel.
+                sheet = result_sheet(self.entries, predictions, kind)
+                sheets[kind] = base64.b64encode(sheet).decode()
+        return sheets
+
+
+def _origin(entry: Entry) -> Origin:
+    understood = understanding_of(entry.patent) if entry.patent and entry.is_draft else None
+    return Origin(place=entry.place, notes=list(entry.notes), understood=understood)
+
+
+def _record(patent: Patent, with_parents: bool) -> dict[str, Any]:
+    """Sent back without them, a claim's parents are read from its wording again."""
+    record = patent.to_dict()
+    for claim in () if with_parents else record["claims"]:
+        del claim["parents"]
+    return record
