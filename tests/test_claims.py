@@ -90,6 +90,7 @@ def test_steps_and_figures_do_not_start_claims():
         "[Claim 1]\nA dye (A).\nIn the formula, R is alkyl.\n[Claim 2]\nThe dye of claim 1.",
         "【Claim 1】A dye (A)\n(where R is alkyl.)\n【Claim 2】The dye of claim 1.",
         "Claim 1\nA lamp.\nClaim 2\nThe lamp of claim 1.",
+        "1. A lamp with legs numbering 1,\n2. The lamp of claim 1.",
         "1、A lamp. 2、The lamp of claim 1.",
         "Claims\n1) A lamp.\n2) Lamp according to claim 1.",
         "1. A lamp with:\n(1) A leg;\n(2) A shade.\n2. The lamp of claim 1.",

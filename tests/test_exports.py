@@ -3,6 +3,7 @@
 import io
 import json
 import tracemalloc
+import zipfile
 
 import openpyxl
 import pytest
@@ -188,6 +189,30 @@ def test_a_stray_far_cell(tmp_path, stray):
     book.save(tmp_path / "a.xlsx")
     count, peak = peak_memory(tmp_path / "a.xlsx")
     assert count == 1 and peak < 20e6
+
+
+def test_an_opendocument_spreadsheet_with_a_stray_far_cell(tmp_path):
+    spaces = " ".join(
+        f'xmlns:{x}="urn:oasis:names:tc:opendocument:xmlns:{x}:1.0"'
+        for x in ("office", "table", "text")
+    )
+    text = "<table:table-cell><text:p>{}</text:p></table:table-cell>".format
+    rows = [
+        text("id") + text("title") + text("date"),
+        '<table:table-cell office:value="7"/>'
+        + text("Brass<text:s/>lamp")
+        + '<table:table-cell office:date-value="2019-04-02"/>',
+        '</table:table-row><table:table-row table:number-rows-repeated="5000">',
+        '<table:table-cell table:number-columns-repeated="16383"/>' + text("x"),
+    ]
+    table = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as file:
+        file.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="A">{table}</table:table></office:spreadsheet></office:body></office:document-content>',
+        )
+    assert list(read_patents(tmp_path / "a.ods")) == [Patent("7", "Brass lamp", date="2019-04-02")]
+    assert peak_memory(tmp_path / "a.ods")[1] < 20e6
 
 
 def test_each_result_can_be_traced_to_its_row(tmp_path, cspc, plus_run):

@@ -53,7 +53,7 @@ def test_a_pasted_draft_and_its_reasons(page, address):
     page.keyboard.press("Control+Enter")
     expect(page.locator("#title")).to_have_text(TITLE)
     expect(page.locator("#origin")).to_contain_text("3 claims")
-    expect(page.locator("#parts li li").last).to_contain_text("Depends on 1–2: 3. The battery")
+    expect(page.locator("#parts li li").last).to_contain_text("Depends on 1–2")
     expect(page.locator("#parts mark").first).to_have_text("Battery")
     link = page.locator("#labels .assigned a").first
     expect(link).to_have_attribute("href", "https://ipcpub.wipo.int/?notion=scheme&symbol=H01M")

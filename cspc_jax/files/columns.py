@@ -99,7 +99,7 @@ class Layout:
         return [
             (column, bool(_NAME_OF_A_FIELD.search(words) and not _NAME_OF_A_COUNT.search(words)))
             for column, words in enumerate(map(_words, self.names))
-            if column not in read
+            if column not in read and "inventor" not in words
         ]
 
 

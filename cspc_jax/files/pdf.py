@@ -14,6 +14,7 @@ from cspc_jax.errors import CspcError, first_line
 
 _MARGIN = 0.13  # Of a page's height, at its top and at its bottom.
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,4}(?: ?(?:/|of) ?\d{1,4})?\W*", re.IGNORECASE)
+_PART_OF_A_SENTENCE = re.compile(r"^[a-z]\S* \S+ [a-z]+\b(?<! of)|[,;:]$")  # Claims repeat these.
 _HYPHEN_AT_LINE_END = "\x02"
 _FEWEST_WORDS = 10  # Of a page. A stamp on a scan, or a figure's labels, has fewer.
 _pdfium = threading.Lock()  # It is not safe in two threads.
@@ -97,7 +98,7 @@ def _without_running(pages: Sequence[list[_Line]]) -> list[list[_Line]]:
 
     def is_running(line: _Line, number: int) -> bool:
         repeats = max(pages_with[form] for form in _forms(line, number))
-        return repeats >= max(2, len(pages) / 3)
+        return repeats >= max(2, len(pages) / 3) and not _PART_OF_A_SENTENCE.search(line.text)
 
     def is_page_number(line: _Line, page: list[_Line]) -> bool:
         edges = min(each.bottom for each in page), max(each.bottom for each in page)

@@ -12,19 +12,26 @@ from cspc_jax.errors import CspcError, first_line
 from cspc_jax.files.columns import layout_of
 from cspc_jax.files.entries import Entry, ReadOptions, Row
 from cspc_jax.files.fields import entry_from_row
+from cspc_jax.files.ods import ods_sheets
 from cspc_jax.files.tables import PREAMBLE_ROWS, best_header, table_entries
 
 Rows = Iterator[Sequence[Any]]
 
 
 def is_xlsx(data: bytes) -> bool:
-    return data[:2] == b"PK" and "xl/workbook.xml" in zipfile.ZipFile(io.BytesIO(data)).namelist()
+    return _has_part(data, "xl/workbook.xml")
+
+
+def _has_part(data: bytes, name: str) -> bool:
+    return data[:2] == b"PK" and name in zipfile.ZipFile(io.BytesIO(data)).namelist()
 
 
 def read_workbook(data: bytes, name: str, options: ReadOptions) -> Iterator[Entry]:
     sheets = sheets_of(data)
     tops = {sheet: list(itertools.islice(rows, PREAMBLE_ROWS)) for sheet, rows in sheets.items()}
     headers = {sheet: best_header(top, options) for sheet, top in tops.items()}
+    if not headers:
+        raise CspcError("a workbook without sheets")
     best = max(headers.values(), key=lambda header: header.merit)
     ordinals = itertools.count(1)
     for sheet, header in headers.items():
@@ -39,34 +46,44 @@ def read_workbook(data: bytes, name: str, options: ReadOptions) -> Iterator[Entr
 
 
 def sheets_of(data: bytes) -> dict[str, Rows]:
-    """Each sheet's values. Calamine fills a grid up to the farthest cell, so XLSX is streamed."""
     with opening_workbook():
-        if is_xlsx(data):
-            import openpyxl
-
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return {sheet.title: _streamed(sheet) for sheet in book.worksheets}
-        import python_calamine
-
-        other = python_calamine.load_workbook(io.BytesIO(data))
-        return {
-            sheet: iter(other.get_sheet_by_name(sheet).to_python(skip_empty_area=False))
-            for sheet in other.sheet_names
-        }
+        sheets = _open(data)
+    return {name: _guarded(rows) for name, rows in sheets.items()}
 
 
-def _streamed(sheet: Any) -> Rows:
+def _open(data: bytes) -> dict[str, Rows]:
+    """Calamine fills a grid up to the farthest cell, so it gets only what nothing else reads."""
+    if is_xlsx(data):
+        import openpyxl
+
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+        return {sheet.title: _xlsx_rows(sheet) for sheet in book.worksheets}
+    if _has_part(data, "content.xml"):
+        return ods_sheets(data)
+    import python_calamine
+
+    other = python_calamine.load_workbook(io.BytesIO(data))
+    return {
+        sheet: iter(other.get_sheet_by_name(sheet).to_python(skip_empty_area=False))
+        for sheet in other.sheet_names
+    }
+
+
+def _xlsx_rows(sheet: Any) -> Rows:
     from openpyxl.utils.escape import unescape
 
     sheet.reset_dimensions()
-    rows = sheet.iter_rows(values_only=True)
+    for row in sheet.iter_rows(values_only=True):
+        yield [unescape(cell) if isinstance(cell, str) else cell for cell in row]
+
+
+def _guarded(rows: Rows) -> Rows:
     while True:
         with opening_workbook():
             some = list(itertools.islice(rows, PREAMBLE_ROWS))
         if not some:
             return
-        for row in some:
-            yield [unescape(cell) if isinstance(cell, str) else cell for cell in row]
+        yield from some
 
 
 @contextlib.contextmanager

@@ -65,16 +65,30 @@ def _heading_end(text: str) -> int:
     return end if end < 40 and _is_preamble(text, end) else 0
 
 
+def _markers(text: str) -> Iterator[re.Match[str]]:
+    """In "of claim 1, 2. The lamp", the end of what looks like a range is one too."""
+    position = 0
+    while marker := _MARKER.search(text, position):
+        yield marker
+        is_range = marker["last"] and not _is_canceled(marker)
+        position = marker.start("last") if is_range else marker.end()
+
+
+def _is_canceled(marker: re.Match[str]) -> bool:
+    line = marker.string[marker.start() : marker.end() + 12].partition("\n")[0]
+    return bool(CANCELED.match(line))
+
+
 def _starts(text: str) -> Iterator[_Start]:
     next_step: dict[str, int] = {}  # By style, in a list within a claim.
-    for marker in _MARKER.finditer(text):
+    for marker in _markers(text):
         place, first = marker.start(), int(marker["first"])
         before = text[max(0, place - 12) : place]
         style = f"{marker['open'] or ''}{marker['close'].strip()}".lower() or "bare"
         is_first = _is_preamble(text, place)
         if _NUMBER_BELONGS_TO_IT.search(before) and not is_first:
             continue
-        if CANCELED.match(text[place : marker.end() + 12].partition("\n")[0]):
+        if _is_canceled(marker):
             yield _Start(place, first, int(marker["last"] or first), "", 10)
         elif is_first and not marker["last"]:
             yield _Start(place, first, first, style, 10)

@@ -51,7 +51,7 @@ function partNode(part, { symbol, words }) {
   const evidence = part.evidence[symbol] ?? 0;
   const names = { title: "Title: ", abstract: "Abstract: ", claim: "" };
   const figure = !part.selected ? "not read" : evidence ? `${evidence < 0 ? "−" : "+"}${Math.abs(evidence).toFixed(0)}` : "";
-  const parents = part.parents.length ? element("i", { className: "note" }, `Depends on ${ranges(part.parents)}: `) : "";
+  const parents = part.parents.length ? element("i", { className: "note" }, `Depends on ${ranges(part.parents)}`) : "";
   const text = element("span", {}, parents, names[part.kind], ...marked(part.text, part.selected ? words : []));
   const box = element("details", { className: !part.selected ? "unread" : evidence < 0 ? "against" : "" },
     element("summary", {}, text, element("b", {}, figure)));
