@@ -118,10 +118,10 @@ def test_nothing_of_the_users_is_overwritten(project, encoder, cspc, tmp_path):
     assert (
         "also an input" in cspc("landscape", "predict", "--model", project, mine, "--out", mine)[2]
     )
-    assert "holds bicycles.csv" in cspc("landscape", "train", mine, "--out", tmp_path, *encoder)[2]
+    assert "also an input" in cspc("landscape", "train", mine, "--out", tmp_path, *encoder)[2]
     (tmp_path / "new.csv").write_text("title\nKite\n")
     command = ["landscape", "predict", "--model", project, tmp_path / "new.csv", "--out", mine]
-    assert "holds 36 label(s) that the input lacks" in cspc(*command)[2]
+    assert "not known to have been written by cspc" in cspc(*command)[2]
     assert (tmp_path / "bicycles.csv").read_bytes() == BICYCLES.read_bytes()
 
 
