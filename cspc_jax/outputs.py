@@ -10,12 +10,17 @@ import hashlib
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from cspc_jax.errors import CspcError
-from cspc_jax.storage import cache_home, file_digest, replacing_file, replacing_folder
+from cspc_jax.storage import (
+    cache_home,
+    check_writable,
+    file_digest,
+    replacing_file,
+    replacing_folder,
+)
 
 _CLUTTER = {".DS_Store", "Thumbs.db"}
 
@@ -35,7 +40,7 @@ class Output:
         if self.path.exists() and not self.path.is_file():
             raise CspcError(f"{self.path} is not a file. Give a file's name.")
         self._check(self.path, vouched=bool(manifest and _is_manifest(manifest)))
-        _probe(self.path.resolve().parent)
+        check_writable(self.path.resolve().parent)
 
     def check_folder(
         self, manifest: str = "", names: Collection[str] = (), whole: bool = True
@@ -48,7 +53,7 @@ class Output:
             if (is_named := entry.name in (manifest, *names)) or whole:
                 for file in _files(entry):
                     self._check(file, vouched and is_named)
-        _probe(self.path.resolve().parent if whole else self.path)
+        check_writable(self.path.resolve().parent if whole else self.path)
 
     def write(self, content: bytes, manifest: Path | None = None) -> None:
         self.check_file(manifest)  # Again, since the work may have taken long.
@@ -93,16 +98,6 @@ def _is_manifest(path: Path) -> bool:
         return "format_version" in json.loads(path.read_bytes())
     except (OSError, ValueError, TypeError):
         return False
-
-
-def _probe(folder: Path) -> None:
-    """Fail now, rather than after the work, where nothing can be written."""
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    try:
-        with tempfile.TemporaryFile(dir=existing, buffering=0) as file:
-            file.write(b"?")
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(existing)) from None
 
 
 def _record_of(file: Path) -> Path:

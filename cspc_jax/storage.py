@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import shutil
+import tempfile
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,8 +35,11 @@ def local_or_hub(name: str | os.PathLike[str], patterns: list[str] | None = None
         or (path.parent != Path() and path.parent.exists())
     ):
         raise CspcError(f"There is no folder {name}. Check the path.")
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import constants, snapshot_download, try_to_load_from_cache
     from tqdm import tqdm
+
+    if not Path(constants.HF_HUB_CACHE, "--".join(["models", *path.parts])).exists():
+        check_writable(Path(constants.HF_HUB_CACHE))  # The client would blame the hub.
 
     class Silent(tqdm):
         def __init__(self, *arguments: Any, **options: Any):
@@ -49,6 +53,16 @@ def local_or_hub(name: str | os.PathLike[str], patterns: list[str] | None = None
             f"{name} is not a folder here, and the model hub did not supply it "
             f"({first_line(error)}). Check the name and the connection, or give a folder."
         ) from error
+
+
+def check_writable(folder: Path) -> None:
+    """Fail now, rather than after the work, where nothing can be written."""
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        with tempfile.TemporaryFile(dir=existing, buffering=0) as file:
+            file.write(b"?")
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(existing)) from None
 
 
 @contextlib.contextmanager

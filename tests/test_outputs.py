@@ -148,3 +148,10 @@ def test_a_full_disk_gets_one_line_and_costs_nothing(predict, tmp_path, monkeypa
     code, _, err = predict("out.csv")
     assert code == 1 and "Free some disk space" in err.splitlines()[-1]
     assert (set(tmp_path.iterdir()), (tmp_path / "out.csv").read_bytes()) == before
+
+
+def test_a_hub_cache_that_cannot_be_written_is_named(cspc, tmp_path, monkeypatch):
+    (tmp_path / "home").write_text("a file, so that nothing can be made in it")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "home" / "hub"))
+    code, _, err = cspc("predict", SAMPLE, "--model", "nobody/nothing")
+    assert (code, err.count("\n")) == (1, 1) and str(tmp_path / "home") in err
