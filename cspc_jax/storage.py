@@ -55,6 +55,10 @@ def local_or_hub(name: str | os.PathLike[str], patterns: list[str] | None = None
         ) from error
 
 
+class Unwritable(OSError):
+    pass
+
+
 def check_writable(folder: Path) -> None:
     """Fail now, rather than after the work, where nothing can be written."""
     existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
@@ -62,7 +66,7 @@ def check_writable(folder: Path) -> None:
         with tempfile.TemporaryFile(dir=existing, buffering=0) as file:
             file.write(b"?")
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(existing)) from None
+        raise Unwritable(error.errno, error.strerror, str(existing)) from None
 
 
 @contextlib.contextmanager
@@ -155,7 +159,7 @@ def read_manifest(path: Path, kind: str, newest_version: int) -> dict[str, Any]:
 def refusing_damage(folder: Path, kind: str) -> Iterator[None]:
     try:
         yield
-    except CspcError:
+    except (CspcError, Unwritable):
         raise
     except Exception as error:  # Each file's library has its own way to fail.
         raise CspcError(

@@ -153,5 +153,6 @@ def test_a_full_disk_gets_one_line_and_costs_nothing(predict, tmp_path, monkeypa
 def test_a_hub_cache_that_cannot_be_written_is_named(cspc, tmp_path, monkeypatch):
     (tmp_path / "home").write_text("a file, so that nothing can be made in it")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "home" / "hub"))
-    code, _, err = cspc("predict", SAMPLE, "--model", "nobody/nothing")
-    assert (code, err.count("\n")) == (1, 1) and str(tmp_path / "home") in err
+    code, _, err = cspc("predict", SAMPLE)
+    assert (code, err.count("\n")) == (1, 1)
+    assert f"{tmp_path / 'home'}'. Check the path and its permissions" in err
