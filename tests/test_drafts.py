@@ -24,6 +24,8 @@ STOOL = Patent("draft", "Café stool", "It folds.", CLAIMS)
         "TITLE: Café stool\r\nCLAIMS\r\nWhat is claimed is:\r\n{}\r\n{}\r\n{}\r\nABSTRACT\r\nIt\r\nfolds.",
         "# Café stool\n## Background\n1. Stools exist.\n## Abstract\nIt folds.\n## Claims\n{} {} {}",
         "Atty. Docket: 77-US\nCONFIDENTIAL DRAFT\n\nCafé\nstool\n\nAbstract\n[0045] It folds.\n\n{}\n{}\n{}",
+        "Example & Sample LLP\n1 Main Street, Town\nDRAFT v3 - 12 March 2025\n\nCafé stool\nA B S T R A C T\nIt folds.\n{}\n{}\n{}",
+        "WO 2024/123456 PCT/US2023/012345\nCafé stool\nAbstract\nIt folds.\n{}\n{}\n{}",
         "UNITED STATES PATENT APPLICATION\nfor\nCafé stool\nInventor: (to come)\nAbstract\nIt folds.\n{}\n{}\n{}",
     ],
 )
@@ -66,6 +68,7 @@ def test_what_was_understood_is_shown(tmp_path, cspc):
     ("text", "cause"),
     [
         ("Stool\nClaims\n1. A stool.\n\nKite\nClaims\n1. A kite.", "second set of claims"),
+        ("Stool\nClaims\n1. A stool.\n\nAMENDED CLAIMS\n1. A seat.", "second set of claims"),
         ("US1000001 Folding stool\nUS1000002 Kite", "several patents"),
         ("{\\rtf1 Stool}", "RTF document; save it as DOCX"),
     ],
@@ -115,7 +118,7 @@ def test_word_with_automatic_numbers_fields_and_tracked_changes(read):
     struck = "<w:del><w:r><w:delText>{}</w:delText></w:r></w:del>".format
     data = word_document(
         ("", run("Café stool")),
-        ("", run("It folds.") + run(" Check this.", "<w:vanish/>")),
+        ("", run("It folds.") + run(" Check this.", "<w:vanish/>") + run(" Not.", "<w:strike/>")),
         ("", run("What is claimed is:")),
         (claim, run("A stool, ") + struck("without") + f"<w:ins>{run('with')}</w:ins>"),
         ('<w:pStyle w:val="ListBullet"/>', run("legs.")),
@@ -130,6 +133,14 @@ def test_word_with_automatic_numbers_fields_and_tracked_changes(read):
         (claim, run("A bench.")),
     )
     assert read("draft.docx", data) == [STOOL]
+
+
+def test_a_text_box_and_an_inserted_claim_are_named(tmp_path, cspc):
+    box = f"<w:r><w:pict><w:txbxContent><w:p>{run('Boxed')}</w:p></w:txbxContent></w:pict></w:r>"
+    lines = ["Stool", "It folds.", "1. A stool.", "1a. The stool of claim 1."]
+    (tmp_path / "a.docx").write_bytes(word_document(("", box), *(("", run(x)) for x in lines)))
+    _, out, err = cspc("read", tmp_path / "a.docx")
+    assert "Boxed" not in out and "a.docx: Boxed" in err and "oddly numbered claim" in err
 
 
 def pdf(*pages):
@@ -170,6 +181,7 @@ def test_a_pdf_loses_line_numbers_headers_and_footers(read):
             "2. The stool of claim",
         ),
         typed(2, "1.", "3. A bench."),
+        [(0.3, 0.7, "10 SEAT"), (0.5, 0.5, "12"), (0.4, 0.3, "FIG. 1")],
     )
     assert read("draft.pdf", data) == [STOOL]
 

@@ -27,6 +27,25 @@ def notes(content):
     return " ".join(note for entry in entries(content) for note in entry.notes)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Number,Title,Title (English),Abstract,Abstract (English),Claims,IPC\n"
+        "XX5000001,Lampe,Lamp,It glows.,,1. A lamp. 2. The lamp of claim 1.,F21V000100 | A47G003306",
+        "Number,Title,Abstract,Claim No,Claim Text,IPC\n"
+        "XX5000001,Lamp,It glows.,2,The lamp of claim 1.,F21V 1/00\n"
+        "XX5000001,Lamp,It glows.,1,A lamp.,A47G 33/06",
+        """{"XX5000001": {"title": "Lamp", "abstract": "It glows.",
+        "closest_prior_art": {"cpc": ["A01K 89/01"]},
+        "claims": [{"claim_number": "2", "claim_text": "The lamp of claim 1."},
+                   {"claim_number": "1", "claim_text": "A lamp."}],
+        "ipc": [{"sequence": 1, "symbol": "A47G33/06"}, {"sequence": 0, "symbol": "F21V1/00"}]}}""",
+    ],
+)
+def test_stated_languages_numbers_and_orders_count(content):
+    assert [entry.patent for entry in entries(content) if entry.patent] == [LAMP]
+
+
 def test_orbit():
     table = (
         "Publication data,Questel unique family ID (FAN),Current assignees,Title,Claims,IPC - International classification\n"

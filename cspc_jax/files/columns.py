@@ -19,6 +19,7 @@ _NAMES = {
     "title": "title, invention title, patent title, title of invention, title of the invention, ti",
     "abstract": "abstract, patent abstract, abstract text, ab",
     "claims": "claims, claim, claim text, claims text, independent claims, first claim, clms",
+    "claim_number": "claim number, claim no, claim num",
     "description": "description, full description, detailed description",
     "ipc": "ipc, ipcr classifications, ipc classifications, ipc classification, ipcr, ipcs, "
     "international classification, international patent classification, ipc classes, ipc class, "
@@ -41,10 +42,13 @@ _NAMES = {
 FIELDS = tuple(_NAMES)
 _QUALIFIERS = re.compile(
     r"\b(?:english|en|original(?: language)?|translated|localized|current|latest|dwpi|derwent"
-    r"|docdb|inpadoc|simple|extended|questel|unique)\b|(?:english|en)$"
+    r"|docdb|inpadoc|simple|extended|questel|unique|novelty)\b|(?:english|en)$"
 )
 _ENGLISH = re.compile(r"\benglish\b|\ben\b")
-_ANOTHER_SUBJECT = re.compile(r"cit|refer|famil|priorit|relat|parent|invento|examin|agent|legal")
+_IN_ENGLISH = -1
+_ANOTHER_SUBJECT = re.compile(
+    r"cit|refer|famil|prior|relat|similar|closest|parent|invento|examin|agent|legal"
+)
 
 _NAME_OF_A_FIELD = re.compile(
     r"title|abstract|claim|\b(?:ipc|cpc|id|ref|family)|\b(?:date|year)s?\b"
@@ -147,6 +151,8 @@ def _layout_of(names: tuple[str, ...], chosen: tuple[tuple[str, str], ...]) -> L
             columns[field] = [column for _, column in sorted(candidates)]
         elif field == "claims":  # Claim 1, Claim 2, ...
             columns[field] = [column for rank, column in candidates if rank == best]
+        elif field in TEXT_FIELDS and best[-1] == _IN_ENGLISH:  # It may be empty for some.
+            columns[field] = [column for _, column in sorted(candidates)[:2]]
         else:
             columns[field] = [first]
     columns |= {f: [keys.index(column_key(name))] for f, name in chosen if column_key(name) in keys}
@@ -166,5 +172,10 @@ def _recognise(name: str) -> tuple[str, tuple[int, ...]] | None:
             if len(key) == 2 and key != "id" and key != words:  # "a,b" is not Derwent's AB.
                 continue
             if field and (key in _FIELD_OF or field in ("claims", "ipc", "cpc")):
-                return field, (depth, rank, qualified and not _ENGLISH.search(words))
+                return field, (depth, rank, _language_rank(words) if qualified else 0)
     return None
+
+
+def _language_rank(words: str) -> int:
+    """Against 0 for a name that is not qualified."""
+    return _IN_ENGLISH if _ENGLISH.search(words) else 1 + ("original" in words)

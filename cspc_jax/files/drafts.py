@@ -14,7 +14,7 @@ from cspc_jax.patents.record import Patent
 _HEADINGS = {
     "title": r"title(?: of (?:the )?invention)?",
     "abstract": r"abstract(?: of the (?:disclosure|invention))?|zusammenfassung|abrégé",
-    "claims": r"(?:the |patent |listing of (?:the )?)?claims|claim\(s\)"
+    "claims": r"(?:the |patent |amended |listing of (?:the )?)?claims|claim\(s\)"
     r"|what (?:is claimed|(?:i|we) claim)(?: is)?|(?:i|we|i/we) claim|the invention claimed is"
     r"|(?:patent)?ansprüche|revendications",
     "description": r"(?:detailed |brief )?description(?: of [a-z ]{1,50})?|technical field"
@@ -41,13 +41,21 @@ _COVER_LINE = re.compile(  # What firms put above a title.
       | (?:inventors?|inventor\(s\)|applicants?|assignee|client|date|filed|version|ref)\ ?:.*
       | (?:(?:privileged|confidential|strictly|draft|attorney|client|communication|work|product
             |and|do|not|distribute|for|review|v?\d+|united|states|u\.?s|in|the|patent|trademark
-            |office|application|letters|utility|non|provisional|specification|page|of)\b\W*){1,12}
+            |office|application|letters|utility|non|(?:non)?provisional|specification|page|of
+            |january|february|march|april|may|june|july|august|september|october|november|december
+         )\b\W*){1,12}
+      | .*\b(?:LLP|PLLC|LLC|P\.C\.|GmbH|Inc\.|Ltd\.?)
+      | \d+\ [\w ]+\ (?:street|avenue|road|boulevard|st\.|ave\.)(?:,.*)?
+      | (?:(?:WO|EP|US|PCT/[A-Z]{2})\ ?\d[\d/, ]{5,}(?:[A-Z]\d)?\ ?){1,2}
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _STARTS_A_RECORD = re.compile(r"(?:[\w .]{1,25}: )?[A-Z]{2}[ -]?\d[\d,/]{5,}")
 # A claim is one sentence, but a formula's symbols are often explained in another.
 _COMMENTARY = re.compile(r"(?<=\.)\n\n(?![(\[]|(?i:in (?:the )?(?:\w+ )?formula|where))(?=[^a-z])")
+_SPACED_OUT = re.compile(r"(?:[A-Z] ){4,}[A-Z]")
+# An inserted "2a.", or the brackets of changes that were printed.
+_ODD_NUMBER = re.compile(r"(?:\d{1,3}[a-zA-Z]\.|(?:\d{1,3}\.)?\[\d{1,3}\.\]) (?:An?|The) ")
 _LONGEST_TITLE = 500
 _ONE_EACH = "put each draft in a file of its own, or all in a table"
 
@@ -61,6 +69,8 @@ def read_draft(text: str, name: str, options: ReadOptions, notes: Sequence[str] 
     title = parts["title"] or _take_title(opening, bool(parts["abstract"] or parts["description"]))
     claims = [_COMMENTARY.split(c.strip(), 1) for c in split_claims("\n".join(parts["claims"]))]
     asides = [f"text between claims, left out: {rest[0][:60]}" for _, *rest in claims if rest]
+    odd = filter(_ODD_NUMBER.match, parts["claims"])
+    asides += [f"oddly numbered claim, read as part of another: {line[:60]}" for line in odd]
     patent = Patent(
         id=PurePath(name).stem,
         title=" ".join(title),
@@ -99,6 +109,8 @@ def _parts(text: str) -> dict[str, list[str]]:
 
 def _plain(line: str) -> str:
     line = _PARAGRAPH_NUMBER.sub("", " ".join(line.split()))
+    if _SPACED_OUT.fullmatch(line):
+        return line.replace(" ", "")
     return _MARKDOWN_NUMBER.sub(r"\1", line)
 
 

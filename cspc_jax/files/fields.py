@@ -9,7 +9,7 @@ from cspc_jax.errors import CspcError
 from cspc_jax.files.cells import cell_text, list_literal, without_markup
 from cspc_jax.files.columns import Layout, column_key, layout_of
 from cspc_jax.files.entries import Entry, ReadOptions, Row
-from cspc_jax.files.nested import contents, flattened
+from cspc_jax.files.nested import contents, flattened, numbered
 from cspc_jax.patents.record import UNNUMBERED, Patent
 from cspc_jax.patents.symbols import parse_codes, subclasses_of, unreadable_codes
 
@@ -73,6 +73,9 @@ def _fields(layout: Layout, cells: Sequence[Any]) -> Iterator[tuple[str, Any]]:
         field: [cells[c] for c in (first, *more) if cell_text(cells[c])] if more else cells[first]
         for field, (first, *more) in layout.columns.items()
     }
+    for field in own.keys() & {"title", "abstract", "description"}:
+        if len(layout.columns[field]) > 1:  # The English column, then the original one.
+            own[field] = own[field][:1]
     combined = cell_text(own.get("publication") or own.get("id")).strip()
     if found := _PUBLICATION.match(combined):
         yield from [("id", found["number"] + (found["kind"] or "")), ("date", found["date"])]
@@ -107,7 +110,7 @@ def _claims(fields: Mapping[str, Any]) -> str | list[Any]:
     if isinstance(cell, str) and cell.startswith(("['", '["', "[{")):
         cell = list_literal(cell) or cell
     if not isinstance(cell, list | Mapping):
-        return _text(fields, "claims")
+        return numbered(_text(fields, "claims"), fields.get("claim_number"))
     if all(
         isinstance(c, Mapping) and "text" in c and c.keys() & {"number", "parents"} for c in cell
     ):

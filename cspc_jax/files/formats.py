@@ -64,7 +64,8 @@ def _read_office_file(data: bytes, name: str, options: ReadOptions) -> Iterable[
     ):
         from cspc_jax.files.word import text_of_docx
 
-        return [read_draft(text_of_docx(data), name, options)]
+        text, notes = text_of_docx(data)
+        return [read_draft(text, name, options, notes)]
     for signature, kind in _OTHER_DOCUMENTS.items():
         if signature in data[:4096]:
             raise CspcError(f"{kind}; save it as DOCX, PDF or plain text")

@@ -15,12 +15,15 @@ _DEEPEST = 20
 _LANGUAGE = ("lang", "language")
 _CODE_PARTS = ("section", "class", "subclass", "maingroup", "subgroup")
 _PRIMARY = {"first", "primary", "isprimary", "main", "position", "symbolposition"}
+_PRIMARY |= {"classificationsymbolposition"}
 
 
 def records_within(wrapper: Mapping[str, Any], chosen: Mapping[str, str]) -> list[Any] | None:
     """The list of patents in a service's reply, if this is one and not itself a patent."""
     if isinstance(wrapper.get("patents"), list):
         return wrapper["patents"]
+    if wrapper and all(_is_keyed_record(*item, chosen) for item in wrapper.items()):
+        return [{"id": number, **record} for number, record in wrapper.items()]
     cells = flattened(wrapper, chosen.values())
     own = layout_of(list(cells), chosen)
     if own.is_usable and own.columns.keys() - {"title", "description", "date"}:
@@ -36,6 +39,12 @@ def records_within(wrapper: Mapping[str, Any], chosen: Mapping[str, str]) -> lis
             if inner.is_usable and not (own.is_usable and is_of_another_subject(name)):
                 return items
     return None
+
+
+def _is_keyed_record(key: str, value: Any, chosen: Mapping[str, str]) -> bool:
+    if not (isinstance(value, Mapping) and any(map(str.isdecimal, key))) or is_field(key):
+        return False
+    return layout_of(list(flattened(value, chosen.values())), chosen).is_usable
 
 
 def flattened(record: Mapping[str, Any], chosen: Iterable[str]) -> dict[str, Any]:
@@ -73,7 +82,7 @@ def contents(value: Any) -> list[Any]:
     An object that holds none that we know of is kept, for the caller to refuse.
     """
     if isinstance(value, list):
-        items = sorted(_english(value), key=lambda item: not _is_primary(item))
+        items = sorted(_english(value), key=_place_in_list)
         return [content for item in items for content in contents(item)]
     if not isinstance(value, Mapping):
         return [] if value is None else [value]
@@ -85,7 +94,13 @@ def contents(value: Any) -> list[Any]:
         return [value] if value else []
     found = contents(keys[key])
     is_one_claim = key == "claimtext" and all(isinstance(part, str) for part in found)
-    return ["\n".join(found)] if is_one_claim else found
+    return [numbered("\n".join(found), keys.get("claimnumber"))] if is_one_claim else found
+
+
+def numbered(claim: str, number: Any) -> str:
+    """With the number that stands in a cell of its own."""
+    digits = cell_text(number).strip(" .").lstrip("0")
+    return f"{digits}. {claim}" if digits.isdecimal() and claim[:1].isalpha() else claim
 
 
 def _by_key(value: Mapping[str, Any]) -> dict[str, Any]:
@@ -104,9 +119,11 @@ def _english(items: list[Any]) -> list[Any]:
     return [item for item, own in zip(items, languages, strict=True) if own in (wanted, "")]
 
 
-def _is_primary(item: Any) -> bool:
+def _place_in_list(item: Any) -> tuple[bool, int]:
     keys = _by_key(item) if isinstance(item, Mapping) else {}
-    return any(keys[key] is True or keys[key] == "F" for key in _PRIMARY & keys.keys())
+    is_primary = any(keys[key] is True or keys[key] == "F" for key in _PRIMARY & keys.keys())
+    stated = (cell_text(x) for key, x in keys.items() if key.endswith(("sequence", "claimnumber")))
+    return not is_primary, next((int(x) for x in stated if x.isdecimal() and len(x) < 9), 0)
 
 
 def _code(keys: Mapping[str, Any]) -> str:

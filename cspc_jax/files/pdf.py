@@ -15,6 +15,7 @@ from cspc_jax.errors import CspcError, first_line
 _MARGIN = 0.13  # Of a page's height, at its top and at its bottom.
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?\d{1,4}(?: ?(?:/|of) ?\d{1,4})?\W*", re.IGNORECASE)
 _PART_OF_A_SENTENCE = re.compile(r"^[a-z]\S* \S+ [a-z]+\b(?<! of)|[,;:]$")  # Claims repeat these.
+_FIGURE = re.compile(r"fig(?:ure|\.)? ?\d+[a-z]?\.?", re.IGNORECASE)
 _HYPHEN_AT_LINE_END = "\x02"
 _FEWEST_WORDS = 10  # Of a page. A stamp on a scan, or a figure's labels, has fewer.
 _pdfium = threading.Lock()  # It is not safe in two threads.
@@ -59,7 +60,13 @@ def text_of_pdf(data: bytes) -> tuple[str, list[str]]:
             "a PDF without text, such as a scan; run text recognition (OCR) on it first"
         )
     notes = [f"pages that are only images, not read: {', '.join(scanned)}"] if scanned else []
-    return _joined(pages), notes
+    return _joined([page for page in pages if not _is_drawing(page)] or pages), notes
+
+
+def _is_drawing(page: Sequence[_Line]) -> bool:
+    """A figure's caption among labels, and no sentence."""
+    texts = [line.text for line in page if not _FIGURE.fullmatch(line.text)]
+    return len(texts) < len(page) and not any(text.endswith(".") for text in texts)
 
 
 def _has_image(page: pypdfium2.PdfPage) -> bool:

@@ -1,4 +1,4 @@
-"""A Word document's text as Word shows it: numbered, with tracked changes accepted.
+"""A Word document's text as Word shows it: numbered, with changes accepted, tracked or struck out.
 
 A field, such as a cross-reference to a claim, is stored with the text that it shows.
 """
@@ -19,7 +19,8 @@ from cspc_jax.errors import CspcError, first_line
 _REMOVED = "ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent"
 _IS_ON = "not(@w:val='0' or @w:val='false')"
 _PARAGRAPHS = f".//w:p[not({_REMOVED} or ancestor::w:tr[w:trPr/w:del])]"
-_CONTENT = f".//w:r[not({_REMOVED} or w:rPr/w:vanish[{_IS_ON}])]/* | .//m:t[not({_REMOVED})]"
+_UNSEEN = f"w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][{_IS_ON}]"
+_CONTENT = f".//w:r[not({_REMOVED} or {_UNSEEN})]/* | .//m:t[not({_REMOVED})]"
 _CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _TEXTS = {qn("w:t"), qn("m:t")}
 _ROMAN = " i ii iii iv v vi vii viii ix".split(" ")
@@ -32,12 +33,16 @@ class _Level(NamedTuple):
     pattern: str  # Such as "Claim %1.", where %1 stands for the first level's count.
 
 
-def text_of_docx(data: bytes) -> str:
+def text_of_docx(data: bytes) -> tuple[str, list[str]]:
+    """The text, and a note on each text box, since its place in the text is unknown."""
     try:
         document = docx.Document(io.BytesIO(data))
-        return "\n\n".join(_paragraphs(document.element.body, _Numbering(document)))
+        text = "\n\n".join(_paragraphs(document.element.body, _Numbering(document)))
     except (KeyError, ValueError, AttributeError, etree.LxmlError) as error:
         raise CspcError(f"not a readable Word document ({first_line(error)})") from None
+    boxes = _find(document.element.body, ".//w:txbxContent")
+    boxed = dict.fromkeys("".join(_find(box, ".//w:t/text()")).strip() for box in boxes)
+    return text, [f"text box, not read: {words[:60]}" for words in boxed if words]
 
 
 def _paragraphs(body: Any, numbering: "_Numbering") -> Iterator[str]:

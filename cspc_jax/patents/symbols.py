@@ -10,13 +10,15 @@ _CODE = re.compile(
       | (?P<digits>\ {0,4}\d{1,10})(?![\d.]\d) )?""",
     re.VERBOSE | re.ASCII,
 )
+_DERWENT = re.compile(r"[A-Z]000\d{3}|[A-Z]\d{6,9} \| ")  # It pads groups to four places.
 _REMARK = re.compile(r"\([^()]{0,200}\)")  # "(EP,US)", "(2006.01)"
 _CODE_LIKE = re.compile(r"[A-Z]\d[\w/]*|\b\d[\w/]*/\w+|\b\d\d[A-Z]\w*")
 
 
 def parse_codes(text: str) -> list[str]:
     """The codes in a cell, in order, whatever separates them."""
-    return list(dict.fromkeys(_spell(match) for match in _CODE.finditer(_plain(text))))
+    places = 4 if _DERWENT.search(text) else 3
+    return list(dict.fromkeys(_spell(match, places) for match in _CODE.finditer(_plain(text))))
 
 
 def unreadable_codes(text: str) -> list[str]:
@@ -36,15 +38,15 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).upper()
 
 
-def _spell(match: re.Match[str]) -> str:
+def _spell(match: re.Match[str], places: int) -> str:
     subclass, digits = match["subclass"].replace(" ", ""), match["digits"]
     group, subgroup = match["group"], match["subgroup"]
     if digits:
         bare = digits.strip()
         if len(bare) == 10:  # WIPO: four digits of group, six of subgroup.
             group, subgroup = bare[:4], bare[4:].rstrip("0")
-        elif len(bare) >= 5:  # The group is padded to three places, with zeros...
-            group, subgroup = bare[:3], bare[3:]
+        elif len(bare) >= 5:  # The group is padded, with zeros...
+            group, subgroup = bare[:places], bare[places:]
         elif len(digits) >= 5:  # ...or with spaces.
             group, subgroup = bare[:-2], bare[-2:]
         elif len(bare) <= 3:
