@@ -22,7 +22,7 @@ from cspc_jax.storage import (
     replacing_folder,
 )
 
-_CLUTTER = {".DS_Store", "Thumbs.db"}
+_CLUTTER = {".DS_Store", "Thumbs.db", ".lock"}
 
 
 @dataclasses.dataclass(frozen=True)

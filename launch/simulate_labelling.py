@@ -8,38 +8,36 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.analyst import Analyst, labelled_set
 from cspc_jax.evaluation.tables import markdown_table
-from cspc_jax.files.entries import ReadOptions
-from cspc_jax.files.reading import read_entries
-from cspc_jax.landscape.active import most_useful
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import Resources
-from cspc_jax.landscape.label_columns import LabelColumns
 from cspc_jax.landscape.methods.default import Default
 from cspc_jax.landscape.metrics import figures_of
-from cspc_jax.landscape.protocols import Rows, Run, fit, grouped_runs
+from cspc_jax.landscape.protocols import Run, grouped_runs
 
-RANDOM_LABELS, PER_ROUND = 300, 20
+RANDOM_LABELS, RANDOM_DRAWS, PER_ROUND = 300, 5, 20
 SIZES = range(PER_ROUND, RANDOM_LABELS + 1, PER_ROUND)
+SHOWN = (60, 100, 140)
 
 
 def simulate(method: Default, rows: Labelled, run: Run, seed: int) -> list[float]:
     """Macro F1 on the run's test rows: with random labels, then after each round of `next`."""
+    pool, test = rows.take(run.train), rows.take(run.test)
 
-    def learn(labelled: Rows, waiting: Rows) -> tuple[float, Rows]:
-        fitted = fit(method, rows.take(labelled))
-        patents = rows.take(np.r_[run.test, waiting]).patents
-        test, scores = np.split(method.scores(fitted, patents), [len(run.test)])
-        vectors = method.resources.summary_vectors(patents)[len(run.test) :]
-        figures = figures_of(method.assign(fitted, test), rows.truth[run.test])
-        return figures["macro_f1"], waiting[most_useful(scores, vectors, PER_ROUND)]
+    def figure(analyst: Analyst) -> float:
+        sorter = analyst.project.sorter()
+        said = sorter.predict(test.patents)[1] if sorter else np.zeros_like(test.truth)
+        return figures_of(said, test.truth)["macro_f1"]
 
-    pool = np.random.default_rng(seed).permutation(run.train)
-    curve, labelled = [learn(pool[:RANDOM_LABELS], pool[:0])[0]], pool[:PER_ROUND]
+    rng, guided = np.random.default_rng(seed), Analyst(pool, method)
+    at_random = [Analyst(pool, method) for _ in range(RANDOM_DRAWS)]
+    for analyst in at_random:
+        analyst.read(rng.permutation(analyst.keys)[:RANDOM_LABELS])
+    curve = [float(np.mean(list(map(figure, at_random))))]
     for _ in SIZES:
-        figure, chosen = learn(labelled, np.setdiff1d(pool, labelled))
-        curve.append(figure)
-        labelled = np.r_[labelled, chosen]
+        guided.read_next(PER_ROUND)
+        curve.append(figure(guided))
     return curve
 
 
@@ -49,19 +47,17 @@ def first_match(curve: np.ndarray) -> int:
 
 
 def main(files: list[str]) -> None:
-    method, table = Default(Resources()), []
+    method, table = Default(Resources()), {}
     for file in files:
-        entries = list(read_entries([file], ReadOptions()))
-        rows = Labelled.of(entries, LabelColumns.find(entries), empty_means_none=True)
+        rows = labelled_set(file)
         runs = enumerate(grouped_runs(rows))
         curves = np.array([simulate(method, rows, run, seed) for seed, run in runs])
         mean, each = curves.mean(0), np.mean([first_match(curve) for curve in curves])
-        shown = mean[0], *(mean[1 + SIZES.index(size)] for size in (120, 200))
-        table.append(
-            [Path(file).name, *(f"{x:.1f}" for x in shown), first_match(mean), round(each)]
-        )
-    header = ["Set", "300 random", "120 chosen", "200 chosen", "Mean curve matches at", "By seed"]
-    print(markdown_table(header, table))
+        shown = (mean[1 + SIZES.index(size)] for size in SHOWN)
+        table[Path(file).name] = np.array([mean[0], *shown, first_match(mean), each])
+    table["Mean"] = np.mean(list(table.values()), 0)
+    header = ["Set", "300 random", *(f"{n} chosen" for n in SHOWN), "Mean curve matches", "By seed"]
+    print(markdown_table(header, [[name, *row.round(1)] for name, row in table.items()]))
 
 
 if __name__ == "__main__":

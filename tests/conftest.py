@@ -42,6 +42,12 @@ def bert(hub_bert, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def encoder(bert):
+    """Flags for `cspc landscape`."""
+    return ["--encoder", str(bert), "--max-tokens", "48"]
+
+
+@pytest.fixture(scope="session")
 def tuned_run(bert, tmp_path_factory):
     """CSPC-LA with a fine-tuned encoder, on the sample."""
     return train(quick_config(bert), tmp_path_factory.mktemp("tuned"))
@@ -82,6 +88,20 @@ def cspc(capsys):
         capsys.readouterr()
         code = main([str(argument) for argument in arguments])
         return code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def landscape(cspc, encoder, tmp_path, monkeypatch):
+    """Run a command that must succeed on the project `p`, in a new folder; return all it says."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(verb, *arguments, code=0):
+        project = ["--out", "p", *encoder] if verb in ("start", "train") else ["--model", "p"]
+        result, out, err = cspc("landscape", verb, *arguments, *project)
+        assert result == code, err
+        return out + err
 
     return run
 

@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import csv
 import json
 import os
 import re
@@ -14,12 +15,14 @@ from pathlib import Path
 
 import httpx
 import numpy as np
+import openpyxl
 import pytest
 import safetensors.numpy
 import uvicorn
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "cspc_jax" / "sample" / "patents"
+BICYCLES = SAMPLE.parent / "bicycles.csv"
 SHARED = ROOT.parent / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the real data")
 
@@ -159,6 +162,22 @@ def losses(workdir):
 
 def write_lines(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
+    return path
+
+
+def sheet_rows(path):
+    if Path(path).suffix == ".csv":
+        with open(path, encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+    header, *rows = openpyxl.load_workbook(path).active.values
+    return [dict(zip(header, row, strict=True)) for row in rows]
+
+
+def write_csv(path, rows):
+    with open(path, "w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
     return path
 
 

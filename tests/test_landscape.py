@@ -8,18 +8,11 @@ import shutil
 import numpy as np
 import openpyxl
 import pytest
-from support import SAMPLE
+from support import BICYCLES, sheet_rows
 
 from cspc_jax.cli.main import main
 from cspc_jax.landscape.project import Project
 from cspc_jax.training.trainer import Trainer
-
-BICYCLES = SAMPLE.parent / "bicycles.csv"
-
-
-@pytest.fixture(scope="module")
-def encoder(bert):
-    return ["--encoder", str(bert), "--max-tokens", "48"]
 
 
 @pytest.fixture(scope="module")
@@ -64,13 +57,6 @@ def released(tmp_path_factory):
     return folder
 
 
-def sheet_rows(path):
-    if path.suffix == ".csv":
-        return list(csv.DictReader(path.open(encoding="utf-8-sig")))
-    header, *rows = openpyxl.load_workbook(path).active.values
-    return [dict(zip(header, row, strict=True)) for row in rows]
-
-
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
 def test_sorted_sheets_keep_every_row_and_hold_no_formula(project, cspc, tmp_path, suffix):
     source, out = tmp_path / "in.csv", tmp_path / f"out{suffix}"
@@ -91,26 +77,12 @@ def test_train_takes_back_what_next_wrote(project, encoder, cspc, tmp_path):
     assert cspc(*command)[0] == 0
     assert [row["labels"] for row in sheet_rows(todo)] == [None] * 3
     book = openpyxl.load_workbook(todo)
-    book.active["G2"], book.active["G3"] = "Locks", "=lights"
-    book.active["G3"].data_type = "s"
+    book.active["A2"], book.active["A3"] = "Locks", "=lights"
+    book.active["A3"].data_type = "s"
     book.save(todo)
     assert "has been changed since" in cspc(*command)[2]
     _, out, err = cspc("landscape", "train", BICYCLES, todo, "--out", tmp_path / "p", *encoder)
     assert "4 categories from 38 labelled rows" in out and "'=lights' has only 1 example" in err
-
-
-def test_the_report_is_whole_and_escapes_users_text(project, cspc, tmp_path):
-    (tmp_path / "in.csv").write_text(BICYCLES.read_text().replace("Example Maker A", "<script>"))
-    cspc(
-        "landscape", "report", "--model", project, tmp_path / "in.csv", "--out", tmp_path / "r.html"
-    )
-    page = (tmp_path / "r.html").read_text()
-    assert (
-        "&lt;SCRIPT&gt;" in page
-        and "<script" not in page.lower()
-        and "http" not in page.replace("http-equiv", "")
-    )
-    assert page.count("<h2>") == 8 and page.count("<title>BIKE-") == 50
 
 
 def test_nothing_of_the_users_is_overwritten(project, encoder, cspc, tmp_path):
@@ -185,15 +157,17 @@ def test_tmm_fine_tunes_the_encoder_of_an_ipc_model(released, plus_run, tmp_path
         8,
     ]
     project = train_tmm(released, tmp_path, flags)
-    before = project.method.resources.encoder.bert.words.embedding[...]
-    assert not np.array_equal(project.fitted.state["model.encoder.words.embedding"], before)
+    before = project.learner.method.resources.encoder.bert.words.embedding[...]
+    assert not np.array_equal(
+        project.sorter().fitted.state["model.encoder.words.embedding"], before
+    )
     assert project.predict(project.rows.patents[:3])[0].shape == (3, 2)
 
 
 def test_fine_tuning_tmm_resumes_after_a_sigterm(released, bert, tmp_path, monkeypatch, cspc):
     monkeypatch.setenv("CSPC_CACHE", str(tmp_path / "cache"))
     flags = ["--method", "tmm:description", "--fine-tune", "--encoder", bert, "--max-tokens", 8]
-    unbroken = train_tmm(released, tmp_path / "unbroken", flags).fitted.state
+    unbroken = train_tmm(released, tmp_path / "unbroken", flags).sorter().fitted.state
     steps, update = itertools.count(), Trainer.update
     with monkeypatch.context() as patch:
         patch.setattr(Trainer, "update", lambda self, x, _: update(self, x, next(steps) == 11))
@@ -202,7 +176,9 @@ def test_fine_tuning_tmm_resumes_after_a_sigterm(released, bert, tmp_path, monke
         )
     assert code == 1 and "The same command resumes" in err
     assert list(tmp_path.glob("cache/tmm/*/checkpoints/13"))
-    np.testing.assert_equal(train_tmm(released, tmp_path / "p", flags).fitted.state, unbroken)
+    np.testing.assert_equal(
+        train_tmm(released, tmp_path / "p", flags).sorter().fitted.state, unbroken
+    )
     assert not list(tmp_path.glob("cache/tmm/*"))
 
 

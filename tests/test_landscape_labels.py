@@ -9,7 +9,7 @@ from cspc_jax import CspcError, Patent
 from cspc_jax.files.entries import ReadOptions
 from cspc_jax.files.reading import read_entries
 from cspc_jax.labels.titles import read_title_list
-from cspc_jax.landscape.active import most_useful
+from cspc_jax.landscape.active import LIKELY, choose
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import claim_trees
 from cspc_jax.landscape.label_columns import LabelColumns
@@ -85,13 +85,39 @@ def test_one_column_of_marks(read):
         ("title,topic\nx,a\n", [], "the columns are title, topic"),
         ("title,labels\nx,a\ny,\n", [], "--empty-means-none"),
         ("title,labels\nx,a;none\n", [], "row 2 is labelled both"),
-        ("title,labels\nx,1\ny,0\nz,?\n", [], "row 4: column labels holds"),
-        ("title,a,b\nx,maybe,\n", ["a", "b"], "row 2: column a holds 'maybe'"),
+        ("title,labels\nx,1\ny,0\nz,o\n", [], "row 4: column labels holds"),
+        ("title,a,b\nx,half,\ny,x,\nz,1,x\n", ["a", "b"], "row 2: column a holds 'half'"),
+        ("title,labels\n" + "".join(f"t{n},note {n}\n" for n in range(8)), [], "all different"),
     ],
 )
 def test_unclear_labels_are_named(read, text, columns, message):
     with pytest.raises(CspcError, match=message):
         read(text, columns=columns)
+
+
+@pytest.mark.parametrize("cell", ["-1", "NA", "#N/A", "?", "Unsure", "kitse", "kite", "kites; ?"])
+def test_placeholders_doubts_and_typos_are_no_categories(read, cell):
+    rows = read(f"title,labels\nt,kites\nu,kites\nv,kites\nw,Irrelevant\nx,{cell}\n")
+    assert labels_of(rows) == {"t": ["kites"], "u": ["kites"], "v": ["kites"], "w": []}
+
+
+def test_names_that_differ_on_purpose_are_no_typos(read):
+    lines = [f"t{n},{name}" for n, name in enumerate(["type A", "5G"] * 3 + ["type B", "4G"])]
+    assert read("\n".join(["title,labels", *lines])).categories == ["4G", "5G", "type A", "type B"]
+
+
+def test_minus_one_among_marks_is_unlabelled(read):
+    rows = read("title,label\nx,1\ny,0\nz,-1\nw,-1\nv,-1\n")
+    assert labels_of(rows) == {"x": ["label"], "y": []}
+
+
+def test_facets_and_marks_side_by_side(read):
+    text = "title,Use,Stuff,new\nx,kite,wood,1\ny,other,other,0\nz,none,,\n"
+    assert labels_of(read(text, columns=["Use", "Stuff", "new"])) == {
+        "x": ["kite", "new", "wood"],
+        "y": ["Stuff: other", "Use: other"],
+        "z": [],
+    }
 
 
 def test_duplicates_and_families_never_straddle_a_split(read):
@@ -111,8 +137,17 @@ def test_a_single_category_is_scored_with_its_opposite():
 
 
 def test_next_prefers_doubt_and_passes_over_twins():
-    scores, vectors = np.array([[0.5], [0.51], [0.6], [0.99]]), np.eye(3)[[0, 0, 1, 2]]
-    assert most_useful(scores, vectors, 2) == [0, 2]
+    scores = np.array([0.5, 0.51, *[0.6] * 8, *[0.99] * 5])[:, None]
+    vectors = np.eye(3)[[0, 0, *[1] * 8, *[2] * 5]]
+    assert choose(vectors, scores, vectors[:0], 2) == [0, 2]
+    assert set(choose(vectors, scores, vectors[:0], 5, LIKELY)) == set(range(10, 15))
+
+
+def test_a_first_batch_seeks_each_category_and_is_varied():
+    vectors = np.eye(6)[np.repeat(range(6), 5)]
+    chosen = choose(vectors, None, np.eye(6)[[4, 2]], 8)
+    assert [row // 5 for row in chosen[:2]] == [4, 2]
+    assert len(set(chosen)) == 8 and {row // 5 for row in chosen} == set(range(6))
 
 
 def test_independent_claims_weigh_by_their_trees():

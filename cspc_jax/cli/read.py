@@ -21,8 +21,9 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     parser.set_defaults(run=_read)
 
 
-def add_input_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("files", nargs="+", metavar="FILE", help="file, folder, or - for stdin")
+def add_input_flags(parser: argparse.ArgumentParser, required: bool = True) -> None:
+    count = "+" if required else "*"
+    parser.add_argument("files", nargs=count, metavar="FILE", help="file, folder, or - for stdin")
     parser.add_argument(
         "--column",
         action="append",

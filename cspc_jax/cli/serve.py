@@ -1,11 +1,9 @@
 """`cspc serve`."""
 
 import argparse
-import socket
 import sys
 
 from cspc_jax.cli.classify import add_model_flag
-from cspc_jax.errors import CspcError
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
@@ -19,21 +17,15 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 
 def _serve(arguments: argparse.Namespace) -> None:
-    import uvicorn
-
     from cspc_jax.inference.classifier import Classifier
     from cspc_jax.web.app import create_app
+    from cspc_jax.web.base import listen, serve
 
     classifier = Classifier.load(arguments.model)
     classifier.warm_up()
     loopback = arguments.host in ("127.0.0.1", "localhost")
     app = create_app(classifier, int(arguments.max_megabytes * 1e6), arguments.max_queue, loopback)
-    try:
-        listener = socket.create_server((arguments.host, arguments.port))
-    except (OSError, OverflowError) as error:
-        raise CspcError(f"Can't listen there ({error}). Choose another --port or --host.") from None
-    print(
-        f"Ready on http://{arguments.host}:{listener.getsockname()[1]}", file=sys.stderr, flush=True
-    )
-    # No access log: an address may hold the name of an unfiled draft.
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run([listener])
+    listener = listen(arguments.host, arguments.port)
+    address = f"http://{arguments.host}:{listener.getsockname()[1]}"
+    print(f"Ready on {address}", file=sys.stderr, flush=True)
+    serve(app, listener)

@@ -137,7 +137,7 @@ class TextEncoder:
         return members, np.asarray(_pool(self._graph, state, packed))
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         settings = {
             "bert": dataclasses.asdict(self.bert.config),
             "max_tokens": self.max_tokens,

@@ -8,16 +8,17 @@ import itertools
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import openpyxl
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from cspc_jax.errors import CspcError
 from cspc_jax.files.cells import cell_text, encodable, inert
-from cspc_jax.files.columns import column_key
+from cspc_jax.files.columns import column_key, layout_of
 from cspc_jax.files.entries import Cells, Entry, Row
 from cspc_jax.files.workbooks import is_xlsx, opening_workbook, sheets_of
 
@@ -26,6 +27,13 @@ Added = Sequence[Mapping[str, Any]]  # Our cells for each entry.
 _LONGEST_CELL = 32_767  # Excel's limits.
 _LARGEST_EXACT_NUMBER = 10**15
 _WIDTH = 22
+
+
+class Form(NamedTuple):
+    """A new workbook that is to be filled in."""
+
+    choices: Mapping[str, Sequence[str]]  # The dropdowns of the first columns.
+    wrapped: Mapping[str, int]  # Columns of text, with their widths.
 
 
 def sheet_kind(path: Path) -> str:
@@ -40,35 +48,57 @@ def check_fit(entries: Iterable[Entry], kind: str) -> None:
             raise CspcError(f"{entry.place} has a cell too long for Excel. Write a .csv instead.")
 
 
-def sheet_with(entries: Sequence[Entry], added: Added, kind: str) -> bytes:
+def sheet_with(
+    entries: Sequence[Entry], added: Added, kind: str, form: Form | None = None
+) -> bytes:
     """No column of the user's is changed: one of ours with the same name gets a number."""
     check_fit(entries, kind)
     rows = [
         (row, ours) for entry, ours in zip(entries, added, strict=True) for row in _rows_of(entry)
     ]
-    own = list(dict.fromkeys(column for row, _ in rows for column in _by_column(row.cells)))
+    own = list(dict.fromkeys(column for row, _ in rows for column in by_column(row.cells)))
     ours = list(dict.fromkeys(name for each in added for name in each))
     names = _apart_from([name for name, _ in own], ours)
     values = [[each.get(name) for name in ours] for _, each in rows]
     workbooks = {row.workbook for row, _ in rows}
     if kind == "xlsx" and len(workbooks) == 1 and (workbook := workbooks.pop()):
         return _saved(_extended(workbook, [row for row, _ in rows], names, values))
-    cells = (_by_column(row.cells) for row, _ in rows)
+    cells = (by_column(row.cells) for row, _ in rows)
     body = ([*map(theirs.get, own), *each] for theirs, each in zip(cells, values, strict=True))
     header: list[Any] = [*(name for name, _ in own), *names]
     table = itertools.chain([header], body)
-    return _csv(table) if kind == "csv" else _saved(_new_workbook(table))
+    if kind == "csv":
+        return _csv(table)
+    book = _new_workbook(table)
+    if form:
+        _make_form(book, header, form)
+    return _saved(book)
+
+
+def flat_cells(entry: Entry) -> tuple[Cells, dict[str, int]]:
+    """Cells of text and numbers that read back as the entry, and the column of each field."""
+    cells, layout = entry.cells, entry.layout
+    if not cells or any(isinstance(cell, dict | list) for _, cell in cells):
+        named = [
+            (name, entry.fields[name]) for name in ("applicant", "family") if name in entry.fields
+        ]
+        cells, layout = (*_document_row(entry).cells, *named), None
+    names = [name for name, _ in cells]
+    layout = layout or layout_of(names, {})
+    fields = {field: layout.names[at[0]] for field, at in layout.columns.items() if len(at) == 1}
+    return cells, {field: names.index(name) for field, name in fields.items() if name in names}
 
 
 def _rows_of(entry: Entry) -> Sequence[Row]:
-    """A document that is no table's row gets one."""
-    if entry.rows:
-        return entry.rows
+    return entry.rows or [_document_row(entry)]
+
+
+def _document_row(entry: Entry) -> Row:
     record = entry.patent.to_dict() if entry.patent else {"id": entry.id or entry.place}
-    return [Row(tuple((name, _text(cell)[:_LONGEST_CELL]) for name, cell in record.items()))]
+    return Row(tuple((name, _text(cell)[:_LONGEST_CELL]) for name, cell in record.items()))
 
 
-def _by_column(cells: Cells) -> dict[tuple[str, int], Any]:
+def by_column(cells: Iterable[tuple[str, Any]]) -> dict[tuple[str, int], Any]:
     """A name may repeat."""
     seen: collections.Counter[str] = collections.Counter()
     columns = {}
@@ -109,6 +139,25 @@ def _new_workbook(table: Iterable[Sequence[Any]]) -> openpyxl.Workbook:
     _style_header(book.active, 1, range(1, book.active.max_column + 1))
     book.active.freeze_panes = "A2"
     return book
+
+
+def _make_form(book: openpyxl.Workbook, header: Sequence[str], form: Form) -> None:
+    sheet, lists = book.active, book.create_sheet("choices")
+    lists.sheet_state = "veryHidden"  # A list within the rule could hold no comma, and few names.
+    for column, choices in enumerate(form.choices.values(), start=1):
+        for row, choice in enumerate(choices, start=1):
+            _put(lists, row, column, [choice])
+        letter = get_column_letter(column)
+        # It refuses nothing, so that several names, or a new one, can be typed.
+        rule = DataValidation("list", f"choices!${letter}$1:${letter}${len(choices)}")
+        rule.add(f"{letter}2:{letter}{max(2, sheet.max_row)}")
+        sheet.add_data_validation(rule)
+    sheet.freeze_panes = f"{get_column_letter(len(form.choices) + 1)}2"
+    top, wrapped = Alignment(vertical="top"), Alignment(vertical="top", wrap_text=True)
+    for column, (name, cells) in enumerate(zip(header, sheet.columns, strict=False), start=1):
+        sheet.column_dimensions[get_column_letter(column)].width = form.wrapped.get(name, _WIDTH)
+        for cell in cells:
+            cell.alignment = wrapped if name in form.wrapped else top
 
 
 def _extended(

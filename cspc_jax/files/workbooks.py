@@ -57,7 +57,8 @@ def _open(data: bytes) -> dict[str, Rows]:
         import openpyxl
 
         book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        return {sheet.title: _xlsx_rows(sheet) for sheet in book.worksheets}
+        shown = (sheet for sheet in book.worksheets if sheet.sheet_state != "veryHidden")
+        return {sheet.title: _xlsx_rows(sheet) for sheet in shown}
     if _has_part(data, "content.xml"):
         return ods_sheets(data)
     import python_calamine

@@ -2,46 +2,29 @@
 
 import dataclasses
 import functools
+import itertools
 import logging
-import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Int
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from cspc_jax.errors import CspcError
-from cspc_jax.files.cells import cell_text
 from cspc_jax.files.entries import Entry
+from cspc_jax.landscape.categories import IS_UNSURE, Category, Label, text_of, united_labels
+from cspc_jax.landscape.identity import family_of, file_of, groups_of, row_key
 from cspc_jax.landscape.label_columns import LabelColumns
-from cspc_jax.patents.record import UNNUMBERED, Patent
+from cspc_jax.patents.record import Patent
 
 FEW_EXAMPLES = 10
-# Excel turns a long number into 2.0211E+11, so neither form can tell patents apart.
-_NO_NUMBER = re.compile(rf"{UNNUMBERED}.*|\d{{12,}}|\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 _log = logging.getLogger(__name__)
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
-
-
-def _number(patent: Patent) -> str:
-    return "" if _NO_NUMBER.fullmatch(patent.id) else _letters(patent.id).lstrip("0")
-
-
-def row_key(patent: Patent) -> tuple[str, str]:
-    """The same for a row and its copy in a sheet that we wrote and a person saved again."""
-    text = patent.title + patent.abstract or "".join(claim.text for claim in patent.claims)
-    return _number(patent), _letters(text or patent.description)[:1000]
-
-
 class _Row(NamedTuple):
     patent: Patent
-    labels: frozenset[str]
+    label: Label
     typed: bool  # False where an empty cell is read as none.
     file: str
     family: str
@@ -53,58 +36,74 @@ class Labelled:
     truth: Bool[np.ndarray, "N C"]
     categories: list[str]
     families: list[str]
+    unlabelled: Sequence[Patent] = ()  # A sample of the other rows, which a method may learn from.
 
     @classmethod
     def of(
-        cls, entries: Sequence[Entry], columns: LabelColumns, empty_means_none: bool = False
+        cls,
+        entries: Sequence[Entry],
+        columns: LabelColumns,
+        empty_means_none: bool = False,
+        known: Sequence[Category] = (),
     ) -> "Labelled":
+        """Files on their own, row for row. A project also knows what they said before."""
+        labels, empty, _ = columns.read(entries, known)
         rows = [
-            _Row(
-                e.patent,
-                labels or frozenset(),
-                labels is not None,
-                _file(e),
-                cell_text(e.fields.get("family")),
-            )
-            for e, labels in zip(entries, columns.read(entries), strict=True)
-            if e.patent and (labels is not None or (empty_means_none and columns.cells(e)))
+            _Row(e.patent, label or frozenset(), label is not None, file_of(e), family_of(e))
+            for e, label, is_empty in zip(entries, labels, empty, strict=True)
+            if e.patent and (label is not None or (empty_means_none and is_empty))
         ]
-        for file in sorted(set(map(_file, entries)) - {row.file for row in rows}):
+        for file in sorted(set(map(file_of, entries)) - {row.file for row in rows}):
             _log.warning("Warning: %s has no labels under %s.", file, ", ".join(columns.names))
         rows = _reconciled(rows)
-        _check([row.labels for row in rows])
-        categories = sorted({name for row in rows for name in row.labels})
+        labelled = cls.from_labels((row.patent, row.label, row.family) for row in rows)
+        labelled.check()
+        return labelled
+
+    @classmethod
+    def from_labels(
+        cls, rows: Iterable[tuple[Patent, Label, str]], unlabelled: Sequence[Patent] = ()
+    ) -> "Labelled":
+        """Each row is a patent, its label and its family."""
+        sure = [row for row in rows if row[1] != IS_UNSURE]
+        categories = sorted({name for _, label, _ in sure for name in label})
+        truth = np.array([[name in label for name in categories] for _, label, _ in sure], bool)
+        truth = truth.reshape(len(sure), len(categories))
         return cls(
-            [row.patent for row in rows],
-            np.array([[name in row.labels for name in categories] for row in rows]),
-            categories,
-            [row.family for row in rows],
+            [row[0] for row in sure], truth, categories, [row[2] for row in sure], unlabelled
         )
 
     def __len__(self) -> int:
         return len(self.patents)
 
+    @property
+    def can_be_learned(self) -> bool:
+        return bool((self.truth != self.truth[:1]).any())
+
+    def check(self) -> None:
+        if not self.can_be_learned:
+            raise CspcError(
+                f"{len(self)} rows are labelled, and they don't differ. Label rows of another "
+                "category, or irrelevant ones as none; or give --empty-means-none."
+            )
+        for name, count in zip(self.categories, self.truth.sum(0), strict=True):
+            if count < FEW_EXAMPLES:
+                _log.warning(
+                    "Warning: %r has only %d example(s); results for it are weak.", name, count
+                )
+
     def take(self, rows: Int[np.ndarray, " n"]) -> "Labelled":
         patents, families = [self.patents[i] for i in rows], [self.families[i] for i in rows]
-        return Labelled(patents, self.truth[rows], self.categories, families)
+        return Labelled(patents, self.truth[rows], self.categories, families, self.unlabelled)
 
     @functools.cached_property
     def groups(self) -> Int[np.ndarray, " N"]:
         """Equal for duplicates and family members, which must stay on one side of any split."""
-        first: dict[str, int] = {}
-        links = []
-        for row, (patent, family) in enumerate(zip(self.patents, self.families, strict=True)):
-            members = [_letters(m) for m in re.split(r"[;|,\n]", family) if re.search("[1-9]", m)]
-            numbers = [number for number in (_number(patent), *members) if len(number) > 4]
-            keys = [_letters(patent.abstract or patent.title), *numbers]
-            keys += [f"family {member}" for member in members]
-            links += [(row, first.setdefault(key, row)) for key in keys if key] or [(row, row)]
-        graph = coo_array((np.ones(len(links)), tuple(np.transpose(links))), (len(self),) * 2)
-        return connected_components(graph, directed=False)[1]
+        return groups_of(self.patents, self.families, with_twins=True)
 
 
-def _file(entry: Entry) -> str:
-    return entry.place.rpartition(", ")[0] or entry.place
+def labels_of(assigned: Bool[np.ndarray, "N C"], categories: Sequence[str]) -> list[Label]:
+    return [frozenset(itertools.compress(categories, row)) for row in assigned.tolist()]
 
 
 def _reconciled(rows: Sequence[_Row]) -> list[_Row]:
@@ -115,20 +114,13 @@ def _reconciled(rows: Sequence[_Row]) -> list[_Row]:
     keyed = [(row_key(row.patent), row) for row in rows]
     latest = {key: row.file for key, row in sorted(keyed, key=lambda pair: pair[1].typed)}
     kept = [(key, row) for key, row in keyed if row.file == latest[key]]
-    united: dict[tuple[str, str], frozenset[str]] = {}
+    united: dict[tuple[str, str], Label] = {}
     for key, row in kept:
-        united[key] = united.get(key, frozenset()) | row.labels
-    return [row._replace(labels=united[key]) if key[0] else row for key, row in kept]
-
-
-def _check(labels: Sequence[frozenset[str]]) -> None:
-    if len(set(labels)) < 2:
-        raise CspcError(
-            f"{len(labels)} rows are labelled, and they don't differ. Label rows of another "
-            "category, or irrelevant ones as none; or give --empty-means-none."
-        )
-    for name in sorted(frozenset().union(*labels)):
-        if (count := sum(name in each for each in labels)) < FEW_EXAMPLES:
+        united[key] = united_labels(united.get(key), row.label)
+    for key, row in keyed:
+        if row.typed and row.file != latest[key] and row.label != united[key]:
             _log.warning(
-                "Warning: %r has only %d example(s); results for it are weak.", name, count
+                "Conflict: %s is %s in %s, and %s in %s, which counts.",
+                *(row.patent.id, text_of(row.label), row.file, text_of(united[key]), latest[key]),
             )
+    return [row._replace(label=united[key]) if key[0] else row for key, row in kept]

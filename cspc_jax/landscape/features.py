@@ -24,6 +24,8 @@ from cspc_jax.patents.symbols import main_group_of
 if TYPE_CHECKING:
     from cspc_jax.data.text_encoder import TextEncoder
 
+Vectors = Float[np.ndarray, "N D"]
+
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 _TEXTS_AT_ONCE = 256
 _MOST_TREES = 3
@@ -39,16 +41,14 @@ class Resources:
     fine_tune: bool = False
     known: Sequence[Patent] = ()  # Whose codes make the code graph; labels are not needed.
 
-    vectors: dict[str, Float[np.ndarray, " D"]] = dataclasses.field(
-        default_factory=dict
-    )  # By hash.
-    stored_in: Path | None = None  # A project that holds this encoder.
+    # By a hash of the text.
+    vectors: dict[str, Float[np.ndarray, " D"]] = dataclasses.field(default_factory=dict)
 
     @functools.cached_property
     def encoder(self) -> "TextEncoder":
         from cspc_jax.data.hub import EncoderSpec  # The word models need no JAX.
 
-        return EncoderSpec(str(self.stored_in or self.encoder_name), self.max_tokens).open()
+        return EncoderSpec(self.encoder_name, self.max_tokens).open()
 
     def embed(self, texts: Sequence[str]) -> Float[np.ndarray, "N D"]:
         keys = [hashlib.blake2b(text.encode(), digest_size=12).hexdigest() for text in texts]

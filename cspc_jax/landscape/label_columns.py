@@ -1,27 +1,37 @@
-"""Labels as analysts type them: one column of lists, or one column of marks per category."""
+"""The columns of a sheet that hold labels: what they say, and what we write into them."""
 
 import collections
 import dataclasses
 import logging
-import re
-import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from cspc_jax.errors import CspcError
-from cspc_jax.files.cells import cell_text, list_literal
 from cspc_jax.files.columns import column_key
 from cspc_jax.files.entries import Entry
+from cspc_jax.landscape import label_cells
+from cspc_jax.landscape.categories import (
+    IS_UNSURE,
+    NONE,
+    UNSURE,
+    Category,
+    Label,
+    by_spelling,
+    is_relevant,
+    spelling,
+    text_of,
+)
+from cspc_jax.landscape.label_cells import Names
 
-NONE = "none"
-Labels = frozenset[str] | None  # None: not labelled yet. Empty: irrelevant.
-Cells = list[tuple[str, Any]]
-
-_USUAL_COLUMNS = ("labels", "label", "categories", "category")
-_YES = {"1", "x", "y", "yes", "true", "✓", "✔"}
-_NO = {"0", "n", "no", "false", "-"}
+USUAL_COLUMNS = ("labels", "label", "categories", "category")
 
 _log = logging.getLogger(__name__)
+
+
+class Reading(NamedTuple):
+    labels: list[Label | None]  # None where a row is not labelled.
+    empty: list[bool]  # Whether a row has the columns, and nothing in them.
+    categories: list[Category]  # The known ones, then the new ones.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,80 +40,141 @@ class LabelColumns:
 
     @classmethod
     def find(cls, entries: Sequence[Entry], chosen: Sequence[str] = ()) -> "LabelColumns":
-        present = {column_key(name): name for entry in entries for name, _ in entry.cells}
-        names = chosen or [next((key for key in _USUAL_COLUMNS if key in present), "labels")]
+        present = column_names(entries)
+        names = chosen or [next((key for key in USUAL_COLUMNS if key in present), "labels")]
         if missing := [name for name in names if column_key(name) not in present]:
             raise CspcError(
                 f"There is no column {missing[0]!r}: the columns are "
-                f"{', '.join(present.values()) or 'none'}. Name yours with --label-column, "
-                "once for each if every category has its own."
+                f"{', '.join(present.values()) or 'none'}. Name yours with --label-column, once "
+                "for each if there are several. Without labels, use `cspc landscape label`."
             )
         return cls([present[column_key(name)] for name in names])
 
-    def cells(self, entry: Entry) -> Cells:
+    def cells(self, entry: Entry) -> dict[str, Any]:
         cells = {column_key(name): cell for name, cell in reversed(entry.cells)}
-        return [(name, cells[column_key(name)]) for name in self.names if column_key(name) in cells]
+        return {name: cells[column_key(name)] for name in self.names if column_key(name) in cells}
 
-    def read(self, entries: Sequence[Entry]) -> list[Labels]:
-        rows = [self.cells(entry) for entry in entries]
-        if len(self.names) > 1 or _are_marks([_mark(cell) for row in rows for _, cell in row]):
-            found = [_marked(row, entry.place) for row, entry in zip(rows, entries, strict=True)]
-        else:
-            found = _split_at_commas([_listed(row[0][1]) if row else [] for row in rows])
-        spellings = {NONE: NONE}
-        labels: list[Labels] = []
-        for names, entry in zip(found, entries, strict=True):
-            chosen = frozenset(spellings.setdefault(_spelling(name), name) for name in names)
-            if NONE in chosen and len(chosen) > 1:
-                raise CspcError(f"{entry.place} is labelled both none and {min(chosen - {NONE})}.")
-            labels.append(chosen - {NONE} if chosen else None)
-        return labels
+    def read(self, entries: Sequence[Entry], known: Sequence[Category] = ()) -> Reading:
+        rows, categories = [self.cells(entry) for entry in entries], by_spelling(known)
+        known_names = set(categories)
+        columns = {name: self._column(name, rows, entries, known) for name in self.names}
+        by_row = _told_apart({name: found for name, (found, _) in columns.items()}, known_names)
+        typos = label_cells.mistyped([names for row in by_row for names in row], known_names)
+        labels: list[Label | None] = []
+        for entry, row in zip(entries, by_row, strict=True):
+            if wrong := [name for names in row for name in names if spelling(name) in typos]:
+                _log.warning(
+                    "Warning: %s is left unlabelled, since %r looks like %r mistyped. "
+                    "Correct it, or confirm it with --category.",
+                    *(entry.place, wrong[0], typos[spelling(wrong[0])]),
+                )
+                labels.append(None)
+                continue
+            for (column, (_, is_marked)), names in zip(columns.items(), row, strict=True):
+                for name in set(names) - {NONE, UNSURE}:
+                    categories.setdefault(
+                        spelling(name), Category(name, "", False, column, is_marked)
+                    )
+            labels.append(_label(row, categories, entry.place))
+        empty = [bool(cells) and not any(row) for cells, row in zip(rows, by_row, strict=True)]
+        return Reading(labels, empty, list(dict.fromkeys(categories.values())))
 
+    def _column(
+        self,
+        column: str,
+        rows: Sequence[dict[str, Any]],
+        entries: Sequence[Entry],
+        known: Sequence[Category],
+    ) -> tuple[list[Names], bool]:
+        """The names in each row, and whether they are given as marks."""
+        cells, names = [row.get(column) for row in rows], by_spelling(known)
+        if count := sum(map(label_cells.is_placeholder, cells)):
+            _log.info("%d cell(s) such as -1 or NA under %s are read as empty.", count, column)
+        if not label_cells.are_marks(cells, names, alone=len(self.names) == 1):
+            return label_cells.listed(cells, column, names), False
+        own = [each.name for each in known if column_key(each.column) == column_key(column)]
+        if len(own) > 1:
+            raise CspcError(f"Column {column} holds marks. Write there one of {', '.join(own)}.")
+        category = own[0] if own else column
+        return [
+            label_cells.marked(cell, category, f"{entry.place}: column {column}")
+            for cell, entry in zip(cells, entries, strict=True)
+        ], True
 
-def _plain(text: str) -> str:
-    """Without the quote that keeps a cell of our CSV files from being a formula."""
-    return " ".join(text.split()).removeprefix("'")
+    def written(self, label: Label | None, categories: Sequence[Category]) -> dict[str, Any]:
+        """Cells that `read` takes for this label."""
+        cells: dict[str, Any] = {}
+        for column, own in self._homes(categories).items():
+            if label is None or label == IS_UNSURE:
+                cells[column] = text_of(label)
+            elif any(each.is_marked for each in own):
+                cells[column] = int(own[0].name in label)
+            else:
+                names = "; ".join(_shown(each) for each in own if each.name in label)
+                cells[column] = names if is_relevant(label) else NONE
+        return cells
 
+    def choices(self, categories: Sequence[Category]) -> dict[str, list[str]]:
+        """For each column's dropdown."""
+        return {
+            column: ["1", "0", UNSURE]
+            if any(each.is_marked for each in own)
+            else [*map(_shown, own), NONE, UNSURE]
+            for column, own in self._homes(categories).items()
+        }
 
-def _spelling(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
-
-
-def _mark(cell: Any) -> str:
-    return _spelling(_plain(cell_text(cell)))
-
-
-def _are_marks(texts: Sequence[str]) -> bool:
-    """Mostly marks, so that an odd cell is named. A 2 among them means numbered categories."""
-    filled = [text for text in texts if text not in ("", NONE)]
-    others = [text for text in filled if text not in _YES | _NO]
-    return 2 * len(others) < len(filled) and not any(text[0].isdecimal() for text in others)
-
-
-def _marked(row: Cells, place: str) -> list[str]:
-    marks = {name: mark for name, cell in row if (mark := _mark(cell))}
-    chosen = [name for name, mark in marks.items() if mark in {*_YES, _spelling(name)}]
-    for name, mark in marks.items():
-        if name not in chosen and mark not in {*_NO, NONE}:
-            raise CspcError(
-                f"{place}: column {name} holds {mark!r}. Mark with 1 or x, 0, or nothing."
+    def housing(self, categories: Sequence[Category]) -> tuple["LabelColumns", list[Category]]:
+        """A category without a column joins the first list, or else gets a column of marks."""
+        homes = self._homes(categories)
+        lists = [name for name, own in homes.items() if not any(each.is_marked for each in own)]
+        housed = {each for own in homes.values() for each in own}
+        moved = {
+            each: dataclasses.replace(
+                each, column=lists[0] if lists else each.name, is_marked=not lists
             )
-    return [NONE] if marks and not chosen else chosen
+            for each in categories
+            if each not in housed
+        }
+        names = dict.fromkeys([*self.names, *(each.column for each in moved.values())])
+        return LabelColumns(list(names)), [moved.get(each, each) for each in categories]
+
+    def _homes(self, categories: Sequence[Category]) -> dict[str, list[Category]]:
+        return {
+            name: [each for each in categories if column_key(each.column) == column_key(name)]
+            for name in self.names
+        }
 
 
-def _listed(cell: Any) -> list[str]:
-    if isinstance(cell, str) and cell.lstrip().startswith("["):
-        cell = cell if (items := list_literal(cell.strip())) is None else items
-    return list(filter(None, map(_plain, re.split(r"[;|\r\n]", cell_text(cell)))))
+def column_names(entries: Sequence[Entry]) -> dict[str, str]:
+    """By `column_key`."""
+    names = dict.fromkeys(name for entry in entries for name, _ in entry.cells)
+    return {column_key(name): name for name in names}
 
 
-def _split_at_commas(rows: list[list[str]]) -> list[list[str]]:
-    """A comma may belong to a name. It separates where each part also occurs in other company."""
-    pieces = {n: list(filter(None, map(str.strip, n.split(",")))) for row in rows for n in row}
-    companies = {frozenset(map(str.casefold, parts)) for parts in pieces.values()}
-    occurrences = collections.Counter(part for company in companies for part in company)
-    for name, parts in pieces.items():
-        if len(parts) > 1 and any(occurrences[part.casefold()] < 2 for part in parts):
-            _log.warning("Warning: %r is read as one category. Separate several with ;", name)
-            pieces[name] = [name]
-    return [[part for name in row for part in pieces[name]] for row in rows]
+def _told_apart(columns: dict[str, list[Names]], known: set[str]) -> list[list[Names]]:
+    """By row. A name in several columns, such as "other", means something else in each."""
+    spellings = [{spelling(name) for names in rows for name in names} for rows in columns.values()]
+    homes = collections.Counter(name for each in spellings for name in each - {NONE, UNSURE})
+
+    def full(name: str, column: str) -> str:
+        is_shared = homes[spelling(name)] > 1 and spelling(name) not in known
+        return f"{column}: {name}" if is_shared or spelling(f"{column}: {name}") in known else name
+
+    renamed = [
+        [[full(n, column) for n in names] for names in rows] for column, rows in columns.items()
+    ]
+    return list(map(list, zip(*renamed, strict=True)))
+
+
+def _shown(category: Category) -> str:
+    return category.name.removeprefix(f"{category.column}: ")
+
+
+def _label(row: Sequence[Names], categories: dict[str, Category], place: str) -> Label | None:
+    for names in row:
+        if NONE in names and (others := set(names) - {NONE, UNSURE}):
+            raise CspcError(f"{place} is labelled both none and {min(others)}.")
+    found = {name for names in row for name in names}
+    if UNSURE in found:
+        return IS_UNSURE
+    return frozenset(categories[spelling(name)].name for name in found - {NONE}) if found else None

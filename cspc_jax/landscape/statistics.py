@@ -6,14 +6,29 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import codes_of
-from cspc_jax.patents.record import Patent
+from cspc_jax.patents.record import Patent, summary_of
 
-_SHOWN = 8
 _FEWEST_TOGETHER = 3
 _LEAST_PMI = 0.2
+_TECHNICAL = "top bottom front back side thin thick fire".split()
+_JARGON = (
+    "comprising comprises comprise includes including include having said wherein invention "
+    "present provided provides disclosed relates according plurality second based use used using"
+).split()
+_words = CountVectorizer(
+    stop_words=[*ENGLISH_STOP_WORDS.difference(_TECHNICAL), *_JARGON],
+    ngram_range=(1, 2),
+    token_pattern=r"[^\W\d_]{3,}",
+).build_analyzer()
+
+
+def words_of(patent: Patent) -> list[str]:
+    """Words and pairs of words, as a reader would be shown them."""
+    return _words(summary_of(patent))
 
 
 def corpus_statistics(rows: Labelled) -> dict[str, Any]:
@@ -40,7 +55,7 @@ def corpus_statistics(rows: Labelled) -> dict[str, Any]:
 
 
 def distinctive_terms(
-    rows: Labelled, terms_of: Callable[[Patent], Iterable[str]]
+    rows: Labelled, terms_of: Callable[[Patent], Iterable[str]], shown: int = 8
 ) -> dict[str, dict[str, float]]:
     """Each category's terms with their PMI in bits, ranked by PMI times support, since the highest
     PMI alone goes to the rarest terms.
@@ -55,6 +70,6 @@ def distinctive_terms(
             for term, count in inside.items()
             if count >= _FEWEST_TOGETHER
         }
-        best = sorted(pmi, key=lambda term: -pmi[term] * inside[term])[:_SHOWN]
+        best = sorted(pmi, key=lambda term: -pmi[term] * inside[term])[:shown]
         found[name] = {term: round(pmi[term], 2) for term in best if pmi[term] > _LEAST_PMI}
     return found

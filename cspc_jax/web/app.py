@@ -4,32 +4,23 @@ import asyncio
 import dataclasses
 import json
 from collections.abc import AsyncIterator, Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
-from fastapi.staticfiles import StaticFiles
+from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, Field
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from cspc_jax import __version__
-from cspc_jax.errors import CspcError
-from cspc_jax.files.cells import encodable
-from cspc_jax.files.columns import ColumnFault
 from cspc_jax.files.entries import Entry, ReadOptions, parse_columns
 from cspc_jax.files.json_records import entry_from_json
 from cspc_jax.inference.classifier import Classifier
 from cspc_jax.inference.files import predict_entries
 from cspc_jax.inference.predictions import Prediction
 from cspc_jax.web import bounds
-from cspc_jax.web.guard import Guard
+from cspc_jax.web.base import PAGE, guarded_app
 from cspc_jax.web.uploads import FileAnswer, Upload
-from cspc_jax.web.worker import Busy, Job, Worker
+from cspc_jax.web.worker import Job, Worker
 
-PAGE = Path(__file__).with_name("page")
 _LOOK_SECONDS = 0.25  # Between looks at a job's progress, and at whether its client is still there.
 _BATCH_SIZE = 16
 _EXAMPLE = {"id": "draft", "title": "Folding stool", "claims": ["1. A stool with three legs."]}
@@ -60,14 +51,7 @@ class _Task:
 def create_app(
     classifier: Classifier, most_bytes: int, most_waiting: int, loopback: bool = True
 ) -> FastAPI:
-    # FastAPI's own pages of documentation load scripts from a CDN, so only the schema is served.
-    app = FastAPI(title="cspc-jax", version=__version__, docs_url=None, redoc_url=None)
-    app.add_middleware(Guard, most_bytes=most_bytes)
-    if loopback:  # Keeps a web page from reaching us under its own name.
-        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1", "[::1]"])
-    for fault in (CspcError, RequestValidationError):
-        app.add_exception_handler(fault, _refusal)
-    app.mount("/page", StaticFiles(directory=PAGE))
+    app = guarded_app(most_bytes, loopback)
     worker = Worker(most_waiting, _BATCH_SIZE)
 
     async def answer(request: Request, question: Question, explain: bool) -> Answer:
@@ -153,15 +137,3 @@ async def _results(job: Job, request: Request) -> list[Prediction]:
     if job.future.cancelled():
         raise HTTPException(499, "The client has gone.")
     return job.future.result()
-
-
-def _refusal(_: Request, error: Exception) -> JSONResponse:
-    if isinstance(error, Busy):
-        return JSONResponse({"detail": str(error)}, 503, {"Retry-After": "5"})
-    if isinstance(error, RequestValidationError):  # Its own reply would repeat the patent.
-        faults = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        return JSONResponse({"detail": "; ".join(faults)}, 422)
-    columns = (
-        {"columns": list(map(encodable, error.names))} if isinstance(error, ColumnFault) else {}
-    )
-    return JSONResponse({"detail": encodable(str(error)), **columns}, 422)

@@ -12,8 +12,10 @@ _PROTECTIONS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, most_bytes: int):
-        self.app, self.most_bytes = app, most_bytes
+    """With `own_pages_only`, a page on another port of this machine is another site too."""
+
+    def __init__(self, app: ASGIApp, most_bytes: int, own_pages_only: bool):
+        self.app, self.most_bytes, self.own_pages_only = app, most_bytes, own_pages_only
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         received = 0
@@ -36,9 +38,11 @@ class Guard:
             await send(message)
 
         app = self.app
-        if (
-            scope.get("method") == "POST"
-            and Headers(scope=scope).get("Sec-Fetch-Site") == "cross-site"
-        ):
+        if scope.get("method") == "POST" and self._is_foreign(Headers(scope=scope)):
             app = JSONResponse({"detail": "Other sites' pages may not use this service."}, 403)
         await app(scope, limited, protected)
+
+    def _is_foreign(self, headers: Headers) -> bool:
+        own = f"http://{headers.get('Host')}"
+        is_elsewhere = self.own_pages_only and headers.get("Origin", own) != own
+        return is_elsewhere or headers.get("Sec-Fetch-Site") == "cross-site"

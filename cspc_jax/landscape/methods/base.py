@@ -44,12 +44,18 @@ class Method(abc.ABC):
         return scores > 0.5
 
 
-def fit_svms(kernel: Float[np.ndarray, "M M"], truth: Assignments, **options: Any) -> State:
+def fit_svms(
+    kernel: Float[np.ndarray, "M M"],
+    truth: Assignments,
+    weights: Float[np.ndarray, "M C"] | None = None,
+    **options: Any,
+) -> State:
     """One SVM per category: margins are `kernel @ dual + bias`."""
     dual, bias = np.zeros(truth.shape), np.where(truth.all(0), 2.0, -2.0)
     for column, y in enumerate(truth.T):
         if y.any() and not y.all():
-            svm = SVC(kernel="precomputed", **options).fit(kernel, y)
+            each = None if weights is None else weights[:, column].copy()
+            svm = SVC(kernel="precomputed", **options).fit(kernel, y, each)
             dual[svm.support_, column], bias[column] = svm.dual_coef_[0], svm.intercept_[0]
     return {"dual": dual, "bias": bias}
 

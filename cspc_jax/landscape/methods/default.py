@@ -1,25 +1,34 @@
 """The default: frozen vectors, words and codes together, in one SVM per category."""
 
-import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from jaxtyping import Float
+from scipy.optimize import brentq
+from scipy.sparse import csr_array, hstack
 from scipy.special import expit
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 
 from cspc_jax.landscape.corpus import Labelled
-from cspc_jax.landscape.features import Resources, Tfidf, claim_trees, code_levels, whole_text
+from cspc_jax.landscape.features import Resources, Vectors, claim_trees, code_levels, whole_text
 from cspc_jax.landscape.methods.base import Fitted, Method, Scores, State, fit_svms, like_the_labels
 from cspc_jax.landscape.metrics import Assignments
+from cspc_jax.landscape.term_counts import TermCounts
 from cspc_jax.patents.record import Patent
+
+Weights = Float[np.ndarray, "M C"]
 
 _C = 0.2
 _VECTOR_WEIGHT = 2
 _STEM_LENGTH = 6
 _SHARPNESS = 3  # A patent on the SVM's margin scores 0.95.
+_MOST_ROWS = 8000  # Their kernel takes 0.5 GB.
+_ROWS_AT_ONCE = 1000
+# With few labels it helps to fit again with the model's own guesses for unlabelled rows.
+_MOST_LABELS_FOR_GUESSES, _ROUNDS_OF_GUESSES, _TRUST_IN_GUESSES = 500, 2, 0.4
 
 _pieces = CountVectorizer(analyzer="char_wb", ngram_range=(3, 5)).build_analyzer()
 
@@ -33,38 +42,100 @@ class Default(Method):
     def __init__(self, resources: Resources):
         super().__init__(resources)
         views = ((_stems, 1), (code_levels, 1), (lambda patent: _pieces(patent.title), 0.5))
-        self._views = [(functools.cache(terms), weight) for terms, weight in views]
-        self._fitted_to: Sequence[Patent] = ()
-        self._features: list[tuple[Tfidf, float]] = []
+        self._views = [(TermCounts(terms), weight) for terms, weight in views]
 
     def fit(self, train: Labelled, tuning: Labelled) -> State:
-        kernel = self._kernel(train.patents, train.patents)
-        return fit_svms(kernel, train.truth, C=_C, class_weight="balanced")
+        patents, truth = train.patents, train.truth
+        state = self._fit(patents, truth, _balancing(truth))
+        if len(train) > _MOST_ROWS:  # That fit saw a sample. It says which rows matter most.
+            margins = self._margins(patents, state, patents) * np.where(truth, 1, -1)
+            return self._fit(patents, truth, _balancing(truth), expit(4 * (1 - margins)) + 0.05)
+        if len(train) > _MOST_LABELS_FOR_GUESSES or not train.unlabelled:
+            return state
+        patents = [*patents, *train.unlabelled]
+        trust = np.r_[np.ones(len(train)), np.full(len(train.unlabelled), _TRUST_IN_GUESSES)]
+        for _ in range(_ROUNDS_OF_GUESSES):
+            fitted = Fitted(train, state)
+            guessed = np.r_[truth, self.assign(fitted, self.scores(fitted, train.unlabelled))]
+            state = self._fit(patents, guessed, _balancing(guessed) * trust[:, None])
+        return state
 
     def scores(self, fitted: Fitted, patents: Sequence[Patent]) -> Scores:
-        kernel = self._kernel(fitted.train.patents, patents)
-        return expit(_SHARPNESS * (kernel @ fitted.state["dual"] + fitted.state["bias"]))
+        known = [*fitted.train.patents, *fitted.train.unlabelled][: len(fitted.state["dual"])]
+        return expit(_SHARPNESS * self._margins(known, fitted.state, patents))
 
     def assign(self, fitted: Fitted, scores: Scores) -> Assignments:
         return like_the_labels(scores, fitted.train.truth)
 
-    def _kernel(
-        self, train: Sequence[Patent], patents: Sequence[Patent]
-    ) -> Float[np.ndarray, "N M"]:
-        with_claims = any(patent.claims for patent in train)
-        cosines = self._vectors(patents, with_claims) @ self._vectors(train, with_claims).T
-        kernel = _VECTOR_WEIGHT * np.exp(cosines - 1)
-        if train is not self._fitted_to:  # Scoring usually follows fitting on the same rows.
-            self._features = [(Tfidf(train, analyzer=terms), w) for terms, w in self._views]
-            self._fitted_to = train
-        for features, weight in self._features:
-            kernel += weight * (features(patents) @ features.known.T).toarray()
-        return kernel
+    def _fit(
+        self,
+        known: Sequence[Patent],
+        truth: Assignments,
+        weights: Weights,
+        doubt: Weights | int = 1,
+    ) -> State:
+        """Where the kernel would be too large, on a sample that leans to weight and doubt."""
+        chances = _chances((weights * doubt).max(1))
+        rows = np.flatnonzero(np.random.default_rng(0).random(len(known)) < chances)
+        vectors, terms = self._features(known)([known[row] for row in rows.tolist()])
+        kernel, by_term = np.empty((len(rows), len(rows))), terms.T.tocsr()
+        for some in gen_batches(len(rows), _ROWS_AT_ONCE):
+            kernel[some] = _likeness(vectors[some], vectors) + terms[some] @ by_term
+        state = fit_svms(kernel, truth[rows], weights[rows] / chances[rows, None], C=_C)
+        dual = np.zeros(truth.shape)
+        dual[rows] = state["dual"]
+        return state | {"dual": dual}
 
-    def _vectors(self, patents: Sequence[Patent], with_claims: bool) -> Float[np.ndarray, "N D"]:
+    def _margins(
+        self, known: Sequence[Patent], state: State, patents: Sequence[Patent]
+    ) -> Float[np.ndarray, "N C"]:
+        support = np.flatnonzero(state["dual"].any(1))
+        margins = np.tile(state["bias"], (len(patents), 1))
+        if len(support):
+            features, dual = self._features(known), state["dual"][support]
+            known_vectors, known_terms = features([known[row] for row in support.tolist()])
+            term_weights = known_terms.T @ dual
+            for some in gen_batches(len(patents), _ROWS_AT_ONCE):
+                vectors, terms = features(patents[some])
+                margins[some] += _likeness(vectors, known_vectors) @ dual + terms @ term_weights
+        return margins
+
+    def _features(
+        self, train: Sequence[Patent]
+    ) -> Callable[[Sequence[Patent]], tuple[Vectors, csr_array]]:
+        with_claims = any(patent.claims for patent in train)
+        views = [(counts, counts.idf(train), weight**0.5) for counts, weight in self._views]
+
+        def features(patents: Sequence[Patent]) -> tuple[Vectors, csr_array]:
+            terms = [counts.tfidf(patents, idf) * scale for counts, idf, scale in views]
+            return self._vectors(patents, with_claims), hstack(terms, "csr")
+
+        return features
+
+    def _vectors(self, patents: Sequence[Patent], with_claims: bool) -> Vectors:
         summary_vectors = self.resources.summary_vectors(patents)
         if not with_claims:
             return summary_vectors
         return normalize(
             summary_vectors + self.resources.mean_embedding(list(map(claim_trees, patents)))
         )
+
+
+def _likeness(vectors: Vectors, known: Vectors) -> Float[np.ndarray, "N M"]:
+    return _VECTOR_WEIGHT * np.exp(vectors @ known.T - 1)
+
+
+def _balancing(truth: Assignments) -> Weights:
+    """A category's members weigh as much together as all other rows."""
+    alike = np.where(truth, truth.sum(0), (~truth).sum(0))
+    return len(truth) / (2 * alike)
+
+
+def _chances(importance: Float[np.ndarray, " M"]) -> Float[np.ndarray, " M"]:
+    """Of being drawn: in proportion to importance, but at most 1, and `_MOST_ROWS` in all."""
+    if len(importance) <= _MOST_ROWS:
+        return np.ones(len(importance))
+    scale = brentq(
+        lambda x: np.minimum(x * importance, 1).sum() - _MOST_ROWS, 0, 1 / importance.min()
+    )
+    return np.minimum(scale * importance, 1)

@@ -1,0 +1,76 @@
+"""The flags that landscaping commands share, and what is read from them."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from cspc_jax.cli.read import Input, output_of
+from cspc_jax.errors import CspcError
+from cspc_jax.files.cells import printable
+from cspc_jax.outputs import Output
+from cspc_jax.storage import user_path
+
+if TYPE_CHECKING:
+    from cspc_jax.files.entries import Entry
+
+METHODS = "default, words, svm, svm-codes, keywords, tmm[:PARTS]"
+SHEET = "an .xlsx or .csv file"
+
+
+def add_verb(
+    verbs: argparse._SubParsersAction, name: str, run: Callable, purpose: str
+) -> argparse.ArgumentParser:
+    parser = verbs.add_parser(name, help=purpose, description=purpose)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_project_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", type=user_path, required=True, help="the project's folder")
+
+
+def add_label_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--label-column",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the column of labels (default: labels); repeat if there are several",
+    )
+    parser.add_argument("--empty-means-none", action="store_true", help="no label: irrelevant")
+    parser.add_argument(
+        "--category",
+        action="append",
+        default=[],
+        metavar="NAME[:DESCRIPTION]",
+        help="one of your categories; repeatable",
+    )
+
+
+def add_resource_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoder", help="hub name, folder, or exported IPC model (MiniLM)")
+    parser.add_argument("--max-tokens", type=int, help="read of each text (256)")
+    parser.add_argument("--fine-tune", action="store_true", help="let tmm train the encoder too")
+    parser.add_argument("--code-titles", type=Path, help="CPC title list (default: downloaded)")
+
+
+def entries_of(arguments: argparse.Namespace) -> list["Entry"]:
+    files = Input(arguments, descriptions=True)
+    entries = list(files)
+    if files.finish():
+        raise CspcError("Nothing was done, since a file could not be read.")
+    return entries
+
+
+def checked_sheet(arguments: argparse.Namespace) -> Output:
+    from cspc_jax.files.sheets import sheet_kind
+
+    sheet_kind(arguments.out)
+    (output := output_of(arguments)).check_file()
+    return output
+
+
+def show(text: str) -> None:
+    """It quotes users' text, which must not steer the terminal."""
+    print("\n".join(map(printable, text.split("\n"))))

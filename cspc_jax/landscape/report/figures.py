@@ -1,0 +1,200 @@
+"""The figures of the report. `report.html` draws them."""
+
+import collections
+import datetime
+import re
+import urllib.parse
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.manifold import TSNE
+
+from cspc_jax.evaluation.pages import render_page
+from cspc_jax.files.cells import cell_text
+from cspc_jax.files.entries import Entry
+from cspc_jax.landscape import quality
+from cspc_jax.landscape.categories import IS_UNSURE, text_of
+from cspc_jax.landscape.corpus import Labelled, labels_of
+from cspc_jax.landscape.features import code_levels
+from cspc_jax.landscape.identity import family_of, groups_of, members_of, publication_of
+from cspc_jax.landscape.metrics import figures_of
+from cspc_jax.landscape.progress import audit_figures
+from cspc_jax.landscape.project import Project
+from cspc_jax.landscape.project.intake import View
+from cspc_jax.landscape.report.applicants import Applicants
+from cspc_jax.landscape.sorter import Sorter
+from cspc_jax.landscape.statistics import distinctive_terms, words_of
+from cspc_jax.patents.dates import year_of
+from cspc_jax.patents.record import Patent
+
+_MOST_POINTS, _MOST_BARS, _MOST_DOUBTFUL, _MOST_ROWS_FOR_TERMS = 2000, 15, 25, 5000
+_ESPACENET = "https://worldwide.espacenet.com/patent/search?q="
+
+
+class Sorted(NamedTuple):
+    patent: Patent
+    names: list[str]  # Its categories, the likeliest first. Empty if it is irrelevant.
+    is_labelled: bool
+    is_new: bool
+    family: int
+    applicants: list[str]
+    year: int | None
+    country: str
+    link: str
+
+
+class Bar(NamedTuple):
+    patents: int
+    families: int
+    parts: dict[str, float]  # By category. A patent with several is shared out among them.
+
+
+def report_page(project: Project, view: View, title: str, with_quality: bool) -> bytes:
+    sorter = project.needed_sorter()
+    entries = {key: entry for key, entry in zip(view.keys, view.entries, strict=True) if key}
+    applicants = Applicants(map(_applicant_cell, entries.values()))
+    rows = _sorted(project, view, entries, applicants)
+    relevant = [row for row in rows if row.names]
+    names = sorted({*sorter.rows.categories, *(name for row in rows for name in row.names)})
+    years = _bars(relevant, lambda row: [row.year])
+    owners = _bars(relevant, lambda row: row.applicants)
+    content = {
+        "heading": title,
+        "today": datetime.date.today(),
+        "categories": names,
+        "rows": rows,
+        "relevant": _bar(relevant),
+        "has_families": any(members_of(family_of(entry)) for entry in entries.values()),
+        "skipped": view.keys.count(""),
+        "repeated": len(view.keys) - view.keys.count("") - len(rows),
+        "totals": {
+            name: _bar([r._replace(names=[name]) for r in rows if name in r.names])
+            for name in names
+        },
+        "years": {y: years.get(y, _bar([])) for y in range(min(years), max(years) + 1)}
+        if years
+        else {},
+        "applicants": owners,
+        "spellings": {
+            n: each for n, each in applicants.spellings.items() if n in owners and each[1:]
+        },
+        "countries": _bars(relevant, lambda row: [row.country]),
+        "most_bars": _MOST_BARS,
+        "points": _map(sorter, rows),
+    }
+    content |= _telling(rows) | (_quality(project, sorter) if with_quality else {})
+    return render_page(
+        "landscape/report/report.html", content, Path(__file__).with_name("report.js")
+    )
+
+
+def _applicant_cell(entry: Entry) -> str:
+    return cell_text(entry.fields.get("applicant"))
+
+
+def _sorted(
+    project: Project, view: View, entries: dict[str, Entry], applicants: Applicants
+) -> list[Sorted]:
+    """The analyst's own label stands where there is one."""
+    sorter, newest = project.needed_sorter(), project.catalogue.newest()
+    patents, categories = [e.patent for e in entries.values() if e.patent], sorter.rows.categories
+    scores, assigned = sorter.predict(patents)
+    families = groups_of(patents, list(map(family_of, entries.values())), with_twins=False)
+    rows = []
+    for (key, entry), patent, answer, each, family in zip(
+        entries.items(), patents, labels_of(assigned, categories), scores, families, strict=True
+    ):
+        label, score = view.labels.get(key, IS_UNSURE), dict(zip(categories, each, strict=True))
+        names = sorted(answer if label == IS_UNSURE else label, key=lambda n: -score.get(n, 1))
+        number = publication_of(patent)
+        rows.append(
+            Sorted(
+                patent=patent,
+                names=names,
+                is_labelled=label != IS_UNSURE,
+                is_new=key in newest,
+                family=family,
+                applicants=sorted(applicants.of(_applicant_cell(entry))),
+                year=year_of(patent.date),
+                country=number["country"].upper() if number else "",
+                link=_link(entry, number[0].upper() if number else ""),
+            )
+        )
+    return rows
+
+
+def _link(entry: Entry, number: str) -> str:
+    """The export's own, or else Espacenet's."""
+    for name, cell in entry.cells:
+        is_link = re.search("url|link", name, re.I) and not re.search("figure|image", name, re.I)
+        if is_link and re.fullmatch(r"https?://\S+", cell_text(cell)):
+            return cell_text(cell)
+    return _ESPACENET + urllib.parse.quote(f"pn={number}") if number else ""
+
+
+def _bar(rows: Sequence[Sorted]) -> Bar:
+    parts = collections.defaultdict[str, float](float)
+    for row in rows:
+        for name in row.names:
+            parts[name] += 1 / len(row.names)
+    return Bar(len(rows), len({row.family for row in rows}), parts)
+
+
+def _bars(rows: Sequence[Sorted], groups: Callable[[Sorted], Iterable[Any]]) -> dict[Any, Bar]:
+    """The longest first."""
+    members = collections.defaultdict(list)
+    for row in rows:
+        for group in filter(None, groups(row)):
+            members[group].append(row)
+    return {
+        group: _bar(members[group])
+        for group in sorted(members, key=lambda g: (-len(members[g]), g))
+    }
+
+
+def _map(sorter: Sorter, rows: Sequence[Sorted]) -> list[dict[str, Any]]:
+    """Relevant patents get three quarters of the places first, and are drawn on top."""
+    order = np.random.default_rng(0).permutation(len(rows)).tolist()
+    first = [row for row in order if rows[row].names][: _MOST_POINTS * 3 // 4]
+    shown = list(dict.fromkeys([*first, *order]))[:_MOST_POINTS]
+    shown.sort(key=lambda row: bool(rows[row].names))
+    vectors = sorter.method.resources.summary_vectors([rows[row].patent for row in shown])
+    if len(np.unique(vectors, axis=0)) < 5:
+        return []
+    layout = TSNE(perplexity=min(30, len(shown) / 4), max_iter=500, random_state=0)
+    places = layout.fit_transform(vectors)
+    places = (places - places.min(0)) / np.ptp(places, axis=0)
+    return [
+        {"x": x, "y": y, "row": row} for row, (x, y) in zip(shown, places.tolist(), strict=True)
+    ]
+
+
+def _telling(rows: Sequence[Sorted]) -> dict[str, Any]:
+    some = [rows[n] for n in np.random.default_rng(0).permutation(len(rows))[:_MOST_ROWS_FOR_TERMS]]
+    sample = Labelled.from_labels((row.patent, frozenset(row.names), "") for row in some)
+    return {
+        "terms": distinctive_terms(sample, words_of),
+        "codes": distinctive_terms(sample, lambda p: [c for c in code_levels(p) if c[-1] != "."]),
+    }
+
+
+def _quality(project: Project, sorter: Sorter) -> dict[str, Any]:
+    rows, audit = sorter.rows, {"audit": audit_figures(project)}
+    if not (estimate := quality.out_of_fold(sorter)):
+        return audit
+    given, said = (labels_of(each, rows.categories) for each in (rows.truth, estimate.said))
+    doubtful = quality.doubtful_rows(sorter, estimate)
+    return audit | {
+        "method": project.learner.settings.method,
+        "examples": len(rows),
+        "figures": figures_of(estimate.said, rows.truth),
+        "quality": quality.per_category(sorter, estimate),
+        "curve": quality.learning_curve(sorter),
+        "doubts": len(doubtful),
+        "doubtful": [
+            {"patent": rows.patents[row], "given": text_of(given[row]), "said": text_of(said[row])}
+            for row in doubtful[:_MOST_DOUBTFUL]
+        ],
+    }

@@ -1,0 +1,65 @@
+"""The default method against scikit-learn's parts, and the audit against known truth."""
+
+import numpy as np
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from cspc_jax import Patent
+from cspc_jax.landscape.audit import Audit
+from cspc_jax.landscape.corpus import Labelled
+from cspc_jax.landscape.features import Resources
+from cspc_jax.landscape.methods import default
+from cspc_jax.landscape.sorter import Sorter
+from cspc_jax.landscape.term_counts import TermCounts
+
+
+def test_tfidf_equals_scikit_learns():
+    def words(patent):
+        return patent.title.split()
+
+    train = [Patent(title=text) for text in ("a b b", "b c", "")]
+    other = [Patent(title=text) for text in ("z", "c c c z a")]
+    counts, theirs = (
+        TermCounts(words),
+        TfidfVectorizer(analyzer=words, sublinear_tf=True).fit(train),
+    )
+    ours = counts.tfidf(other, counts.idf(train))
+    np.testing.assert_allclose(ours.toarray(), theirs.transform(other).toarray())
+
+
+def made_up(count, seed):
+    """Each has three of its kind's thirty words. One in ten is of the rare kind."""
+    rng = np.random.default_rng(seed)
+    truth = np.arange(count)[:, None] % 10 == 0
+    titles = [" ".join(f"{'ab'[int(y)]}{n}" for n in rng.choice(30, 3)) for [y] in truth]
+    return Labelled([Patent(title=title) for title in titles], truth, ["rare"], [""] * count)
+
+
+class Blind(Resources):
+    def summary_vectors(self, patents):
+        return np.ones((len(patents), 1))
+
+
+def test_many_labels_are_learned_from_a_bounded_sample(monkeypatch):
+    monkeypatch.setattr(default, "_MOST_ROWS", 300)
+    sorter, test = Sorter.train(default.Default(Blind()), made_up(2000, 0)), made_up(500, 1)
+    assert np.count_nonzero(sorter.fitted.state["dual"]) < 350
+    assert np.mean(sorter.predict(test.patents)[1] == test.truth) > 0.99
+
+
+@pytest.mark.parametrize(("size", "share"), [(500, 0.4), (3000, 0.02)])
+def test_an_audits_intervals_hold_the_truth(size, share):
+    rng, kite = np.random.default_rng(0), frozenset({"kite"})
+    true = rng.random(size) < share
+    scores = 3 * true + rng.normal(size=size)
+    said, keys, held = scores > 2, list(map(str, range(size))), []
+    answers = [kite if x else frozenset() for x in said]
+    for seed in range(200):
+        audit = Audit.draw(keys, answers, scores, 120, seed)
+        read = {key: kite if true[int(key)] else frozenset() for key in audit.sample}
+        found = audit.findings(read, answers, ["kite"])["kite"]
+        missed = (true & ~said & ~np.isin(keys, audit.sample)).sum()
+        facts = 100 * true[said].mean(), 100 * said[true].mean(), missed
+        held.append([x.low <= fact <= x.high for x, fact in zip(found, facts, strict=True)])
+        assert found.precision.high - found.precision.low < 35
+    assert np.mean(held, 0).min() >= 0.9
