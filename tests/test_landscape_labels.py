@@ -9,7 +9,8 @@ from cspc_jax import CspcError, Patent
 from cspc_jax.files.entries import ReadOptions
 from cspc_jax.files.reading import read_entries
 from cspc_jax.labels.titles import read_title_list
-from cspc_jax.landscape.active import LIKELY, choose
+from cspc_jax.landscape.active import LIKELY, choose, sought_vectors
+from cspc_jax.landscape.categories import Category
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import claim_trees
 from cspc_jax.landscape.label_columns import LabelColumns
@@ -148,6 +149,24 @@ def test_a_first_batch_seeks_each_category_and_is_varied():
     chosen = choose(vectors, None, np.eye(6)[[4, 2]], 8)
     assert [row // 5 for row in chosen[:2]] == [4, 2]
     assert len(set(chosen)) == 8 and {row // 5 for row in chosen} == set(range(6))
+
+
+def test_the_search_for_a_category_that_is_not_there_ends():
+    class Angles:
+        def summary_vectors(self, patents):
+            angles = [
+                0 if patent.title == "absent" else int(patent.title) / 99 for patent in patents
+            ]
+            return np.c_[np.cos(angles), np.sin(angles)]
+
+    def is_sought(read):
+        rows = Labelled.from_labels(
+            (Patent(title=str(n)), frozenset("a"[: n % 2]), "") for n in range(read)
+        )
+        waiting = Angles().summary_vectors([Patent(title=str(read))])
+        return len(sought_vectors(Angles(), [Category("absent")], rows, waiting)) == 1
+
+    assert is_sought(10) and not is_sought(20)
 
 
 def test_independent_claims_weigh_by_their_trees():

@@ -17,6 +17,7 @@ from cspc_jax.patents.record import Patent
 USEFUL, LIKELY = "useful", "likely"
 _CANDIDATES = 5  # For each row that is chosen.
 _MOST_CLUSTERED = 5000
+_MOST_TRIES = 15  # Of the rows nearest a category's words. The file may hold none of it.
 
 
 def choose(
@@ -41,15 +42,21 @@ def choose(
     return chosen + rest[_varied(vectors[rest], wanted)].tolist()
 
 
-def sought_vectors(resources: Resources, categories: Sequence[Category], rows: Labelled) -> Vectors:
+def sought_vectors(
+    resources: Resources, categories: Sequence[Category], rows: Labelled, waiting: Vectors
+) -> Vectors:
     """Of the categories that no model can know yet: their words, and what examples they have."""
     members = dict(zip(rows.categories, rows.truth.T, strict=True))
     found = []
     for category in categories:
-        if category.name not in members or not rows.can_be_learned:
-            words = Patent(title=category.name.replace("_", " "), abstract=category.description)
-            examples = [rows.patents[row] for row in np.flatnonzero(members.get(category.name, []))]
-            found.append(resources.summary_vectors([words, *examples]).mean(0))
+        if category.name in members and rows.can_be_learned:
+            continue
+        words = Patent(title=category.name.replace("_", " "), abstract=category.description)
+        examples = [rows.patents[row] for row in np.flatnonzero(members.get(category.name, []))]
+        vector = resources.summary_vectors([words, *examples]).mean(0)
+        read = resources.summary_vectors(rows.patents) if rows.can_be_learned else waiting[:0]
+        if np.sum(read @ vector > np.max(waiting @ vector)) < _MOST_TRIES:
+            found.append(vector)
     return np.array(found)
 
 

@@ -2,10 +2,7 @@
 
 from collections.abc import Mapping
 
-import numpy as np
-
 from cspc_jax.landscape.active import LIKELY, choose, sought_vectors
-from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.progress import audit_of
 from cspc_jax.landscape.project import Project
 from cspc_jax.landscape.sorter import Sorter
@@ -21,19 +18,11 @@ def next_keys(
     if not keys:
         return []
     patents = [waiting[key] for key in keys]
-    sorter = _finder(project) if strategy == LIKELY else project.sorter()
+    rows = project.rows
+    finds = strategy == LIKELY and rows.truth.any()
+    sorter = Sorter.train(project.learner.finder, rows) if finds else project.sorter()
     resources = project.learner.method.resources
     vectors = resources.summary_vectors(patents)
     scores = sorter.predict(patents)[0] if sorter else None
-    sought = sought_vectors(resources, project.history.categories(), project.rows)
+    sought = sought_vectors(resources, project.history.categories(), rows, vectors)
     return [keys[row] for row in choose(vectors, scores, sought, count, strategy)]
-
-
-def _finder(project: Project) -> Sorter | None:
-    """Where relevant patents are rare, unlabelled ones are good examples of the irrelevant."""
-    rows = project.rows
-    if not rows.truth.any() or not rows.unlabelled or project.learner.settings.fine_tune:
-        return project.sorter()
-    patents, count = [*rows.patents, *rows.unlabelled], len(rows.unlabelled)
-    truth, families = np.pad(rows.truth, [(0, count), (0, 0)]), [*rows.families, *[""] * count]
-    return Sorter.train(project.learner.method, Labelled(patents, truth, rows.categories, families))

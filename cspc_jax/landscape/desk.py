@@ -13,7 +13,7 @@ import numpy as np
 from cspc_jax.errors import CspcError, first_line
 from cspc_jax.landscape import progress, quality
 from cspc_jax.landscape.active import LIKELY, USEFUL
-from cspc_jax.landscape.categories import IS_UNSURE, NONE, Label
+from cspc_jax.landscape.categories import IS_UNSURE, NONE, Category, Label
 from cspc_jax.landscape.choosing import next_keys
 from cspc_jax.landscape.corpus import labels_of
 from cspc_jax.landscape.project import Project
@@ -44,7 +44,7 @@ class Desk:
         self.project, self.topics = project, topics_of(project)
         self.lock = threading.RLock()
         self._learner = concurrent.futures.ThreadPoolExecutor(1)
-        self._is_due = False
+        self._is_due, self._offered = False, set[str]()
         self.advice = self._advise(project.frozen())
 
     def close(self) -> None:
@@ -115,6 +115,11 @@ class Desk:
             and _passes(answers.get(key), answer)
             and (not words or has_words(key, patent))
         ]
+
+    def categories(self) -> list[Category]:
+        """One that loses its last patent stays, so that no key changes its meaning."""
+        self._offered |= {each.name for each in self.project.history.categories()}
+        return [each for each in self.project.history.known if each.name in self._offered]
 
     def counts(self) -> collections.Counter[str]:
         labels = self.project.history.labels().values()

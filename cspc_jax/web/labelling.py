@@ -107,7 +107,7 @@ def _state(desk: Desk, turn: Turn) -> dict[str, Any]:
             "labelled": len(labels),
             "categories": [
                 {"name": each.name, "description": each.description, "count": counts[each.name]}
-                for each in project.history.categories()
+                for each in desk.categories()
             ],
             "counts": {name: counts[name] for name in (NONE, UNSURE)},
             "audit": audit and {"drawn": len(audit.sample), "waiting": len(audit.waiting(labels))},

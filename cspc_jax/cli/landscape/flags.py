@@ -57,6 +57,7 @@ def add_resource_flags(parser: argparse.ArgumentParser) -> None:
 
 def entries_of(arguments: argparse.Namespace) -> list["Entry"]:
     files = Input(arguments, descriptions=True)
+    files.tally.notes_duplicates = False  # A todo sheet repeats its export. Conflicts are named.
     entries = list(files)
     if files.finish():
         raise CspcError("Nothing was done, since a file could not be read.")

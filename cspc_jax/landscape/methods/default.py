@@ -1,6 +1,7 @@
 """The default: frozen vectors, words and codes together, in one SVM per category."""
 
 import re
+import zlib
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -17,12 +18,13 @@ from cspc_jax.landscape.features import Resources, Vectors, claim_trees, code_le
 from cspc_jax.landscape.methods.base import Fitted, Method, Scores, State, fit_svms, like_the_labels
 from cspc_jax.landscape.metrics import Assignments
 from cspc_jax.landscape.term_counts import TermCounts
-from cspc_jax.patents.record import Patent
+from cspc_jax.patents.record import Patent, summary_of
 
 Weights = Float[np.ndarray, "M C"]
 
+Views = Sequence[tuple[Callable[[Patent], list[str]], float]]  # With their weights.
+
 _C = 0.2
-_VECTOR_WEIGHT = 2
 _STEM_LENGTH = 6
 _SHARPNESS = 3  # A patent on the SVM's margin scores 0.95.
 _MOST_ROWS = 8000  # Their kernel takes 0.5 GB.
@@ -31,6 +33,7 @@ _ROWS_AT_ONCE = 1000
 _MOST_LABELS_FOR_GUESSES, _ROUNDS_OF_GUESSES, _TRUST_IN_GUESSES = 500, 2, 0.4
 
 _pieces = CountVectorizer(analyzer="char_wb", ngram_range=(3, 5)).build_analyzer()
+_words_and_pairs = CountVectorizer(ngram_range=(1, 2)).build_analyzer()
 
 
 def _stems(patent: Patent) -> list[str]:
@@ -38,11 +41,20 @@ def _stems(patent: Patent) -> list[str]:
     return [word[:_STEM_LENGTH] for word in re.findall(r"\w\w+", whole_text(patent).lower())]
 
 
+def _pairs(patent: Patent) -> list[str]:
+    """Words and pairs of words. Hashed, since a large search has millions."""
+    return [
+        f"{zlib.crc32(term.encode()) % 2**19:x}" for term in _words_and_pairs(summary_of(patent))
+    ]
+
+
 class Default(Method):
+    vector_weight = 2.0
+    views: Views = ((_stems, 1), (code_levels, 1), (lambda patent: _pieces(patent.title), 0.5))
+
     def __init__(self, resources: Resources):
         super().__init__(resources)
-        views = ((_stems, 1), (code_levels, 1), (lambda patent: _pieces(patent.title), 0.5))
-        self._views = [(TermCounts(terms), weight) for terms, weight in views]
+        self._views = [(TermCounts(terms), weight) for terms, weight in self.views]
 
     def fit(self, train: Labelled, tuning: Labelled) -> State:
         patents, truth = train.patents, train.truth
@@ -80,7 +92,7 @@ class Default(Method):
         vectors, terms = self._features(known)([known[row] for row in rows.tolist()])
         kernel, by_term = np.empty((len(rows), len(rows))), terms.T.tocsr()
         for some in gen_batches(len(rows), _ROWS_AT_ONCE):
-            kernel[some] = _likeness(vectors[some], vectors) + terms[some] @ by_term
+            kernel[some] = self._likeness(vectors[some], vectors) + terms[some] @ by_term
         state = fit_svms(kernel, truth[rows], weights[rows] / chances[rows, None], C=_C)
         dual = np.zeros(truth.shape)
         dual[rows] = state["dual"]
@@ -97,7 +109,9 @@ class Default(Method):
             term_weights = known_terms.T @ dual
             for some in gen_batches(len(patents), _ROWS_AT_ONCE):
                 vectors, terms = features(patents[some])
-                margins[some] += _likeness(vectors, known_vectors) @ dual + terms @ term_weights
+                margins[some] += (
+                    self._likeness(vectors, known_vectors) @ dual + terms @ term_weights
+                )
         return margins
 
     def _features(
@@ -120,9 +134,21 @@ class Default(Method):
             summary_vectors + self.resources.mean_embedding(list(map(claim_trees, patents)))
         )
 
+    def _likeness(self, vectors: Vectors, known: Vectors) -> Float[np.ndarray, "N M"]:
+        return self.vector_weight * np.exp(vectors @ known.T - 1)
 
-def _likeness(vectors: Vectors, known: Vectors) -> Float[np.ndarray, "N M"]:
-    return _VECTOR_WEIGHT * np.exp(vectors @ known.T - 1)
+
+class Finder(Default):
+    """For finding the last few of a rare category. Their exact words count for more, and
+    unlabelled rows serve as irrelevant ones.
+    """
+
+    vector_weight = 0.5
+    views = (*Default.views, (_pairs, 1))
+
+    def fit(self, train: Labelled, tuning: Labelled) -> State:
+        truth = np.pad(train.truth, [(0, len(train.unlabelled)), (0, 0)])
+        return self._fit([*train.patents, *train.unlabelled], truth, _balancing(truth))
 
 
 def _balancing(truth: Assignments) -> Weights:

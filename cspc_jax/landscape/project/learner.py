@@ -14,6 +14,7 @@ from cspc_jax.errors import CspcError
 from cspc_jax.landscape.features import DEFAULT_ENCODER, Resources
 from cspc_jax.landscape.methods import make_method
 from cspc_jax.landscape.methods.base import Method
+from cspc_jax.landscape.methods.default import Finder
 from cspc_jax.patents.record import Patent
 from cspc_jax.storage import replacing_file, replacing_folder, user_path
 
@@ -83,6 +84,10 @@ class Learner:
             resources.vectors = safetensors.numpy.load_file(folder / VECTORS)
             self._saved_vectors = len(resources.vectors)
         return make_method(settings.method, resources)
+
+    @functools.cached_property
+    def finder(self) -> Method:
+        return Finder(self.method.resources)
 
     def prepare(self) -> None:
         """Open all that may be missing or misnamed, before anything is saved."""

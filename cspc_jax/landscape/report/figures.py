@@ -2,6 +2,7 @@
 
 import collections
 import datetime
+import itertools
 import re
 import urllib.parse
 from collections.abc import Callable, Iterable, Sequence
@@ -15,7 +16,7 @@ from cspc_jax.evaluation.pages import render_page
 from cspc_jax.files.cells import cell_text
 from cspc_jax.files.entries import Entry
 from cspc_jax.landscape import quality
-from cspc_jax.landscape.categories import IS_UNSURE, text_of
+from cspc_jax.landscape.categories import IS_UNSURE
 from cspc_jax.landscape.corpus import Labelled, labels_of
 from cspc_jax.landscape.features import code_levels
 from cspc_jax.landscape.identity import family_of, groups_of, members_of, publication_of
@@ -58,7 +59,6 @@ def report_page(project: Project, view: View, title: str, with_quality: bool) ->
     rows = _sorted(project, view, entries, applicants)
     relevant = [row for row in rows if row.names]
     names = sorted({*sorter.rows.categories, *(name for row in rows for name in row.names)})
-    years = _bars(relevant, lambda row: [row.year])
     owners = _bars(relevant, lambda row: row.applicants)
     content = {
         "heading": title,
@@ -73,9 +73,7 @@ def report_page(project: Project, view: View, title: str, with_quality: bool) ->
             name: _bar([r._replace(names=[name]) for r in rows if name in r.names])
             for name in names
         },
-        "years": {y: years.get(y, _bar([])) for y in range(min(years), max(years) + 1)}
-        if years
-        else {},
+        "years": _in_order(_bars(relevant, lambda row: [row.year])),
         "applicants": owners,
         "spellings": {
             n: each for n, each in applicants.spellings.items() if n in owners and each[1:]
@@ -154,6 +152,16 @@ def _bars(rows: Sequence[Sorted], groups: Callable[[Sorted], Iterable[Any]]) -> 
     }
 
 
+def _in_order(years: dict[int, Bar]) -> dict[str, Bar]:
+    """Years without patents are shown too, a run of them in one row."""
+    rows = {}
+    for year, following in itertools.pairwise([*sorted(years), 0]):
+        rows[str(year)] = years[year]
+        if gap := range(year + 1, following):
+            rows[f"{gap[0]}–{gap[-1] % 100:02}" if gap[1:] else str(gap[0])] = _bar([])
+    return rows
+
+
 def _map(sorter: Sorter, rows: Sequence[Sorted]) -> list[dict[str, Any]]:
     """Relevant patents get three quarters of the places first, and are drawn on top."""
     order = np.random.default_rng(0).permutation(len(rows)).tolist()
@@ -194,7 +202,7 @@ def _quality(project: Project, sorter: Sorter) -> dict[str, Any]:
         "curve": quality.learning_curve(sorter),
         "doubts": len(doubtful),
         "doubtful": [
-            {"patent": rows.patents[row], "given": text_of(given[row]), "said": text_of(said[row])}
+            {"patent": rows.patents[row], "given": sorted(given[row]), "said": sorted(said[row])}
             for row in doubtful[:_MOST_DOUBTFUL]
         ],
     }

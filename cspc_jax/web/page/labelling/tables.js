@@ -10,10 +10,11 @@ function table(className, header, rows) {
 
 export function showList(id, { total, rows }, onOpen, onMore) {
   const open = (row, at) => element("button", { className: "link", onclick: () => onOpen(rows.slice(at).map(({ key }) => key)) }, row.title || row.id);
-  const lines = rows.map((row, at) => [row.id, open(row, at), shownLabel(row.label) || "–", shownLabel(row.answer) || "–"]);
+  const labels = ({ label, answer }) => [label && `You: ${shownLabel(label)}`, answer && note(`Model: ${shownLabel(answer)}`)];
+  const lines = rows.map((row, at) => [row.id, open(row, at), ...labels(row)]);
   byId(id).replaceChildren(
     note(total ? `${rows.length} of ${total} shown. Choose one to label it, and those after it.` : "There is none."),
-    ...(total ? [table("", ["Patent", "Title", "Your label", "The model's"], lines)] : []),
+    ...(total ? [table("", ["Patent", "Title", "Label", "Guess"], lines)] : []),
     ...(rows.length < total ? [element("p", {}, element("button", { onclick: onMore }, "Show more"))] : []),
   );
 }
