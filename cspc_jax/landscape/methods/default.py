@@ -43,9 +43,8 @@ def _stems(patent: Patent) -> list[str]:
 
 def _pairs(patent: Patent) -> list[str]:
     """Words and pairs of words. Hashed, since a large search has millions."""
-    return [
-        f"{zlib.crc32(term.encode()) % 2**19:x}" for term in _words_and_pairs(summary_of(patent))
-    ]
+    terms = _words_and_pairs(summary_of(patent))
+    return [str(zlib.crc32(term.encode()) % 2**19) for term in terms]
 
 
 class Default(Method):
