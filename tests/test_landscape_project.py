@@ -8,7 +8,10 @@ import openpyxl
 import pytest
 from support import BICYCLES, sheet_rows, write_csv
 
+from cspc_jax import CspcError
 from cspc_jax.landscape.project import Project
+from cspc_jax.landscape.project.history import PAGE, Event
+from cspc_jax.outputs import Output
 from cspc_jax.storage import exclusive
 
 ROWS = sheet_rows(BICYCLES)
@@ -97,6 +100,69 @@ def test_marks_and_facets_are_written_as_they_are_read(landscape, cells, expecte
     before = labels()
     landscape("train", "master.xlsx", "--replace-labels")
     assert labels() == before and before["BIKE-001"] == expected
+
+
+def on_the_page(change):
+    with Project.editing(Output(Path("p"))) as project:
+        change(
+            project.history, {patent.id: key for key, patent in project.catalogue.patents.items()}
+        )
+        project.house_categories()
+        project.save()
+
+
+def marks(rows, *names):
+    return [
+        {"id": r["id"], "title": r["title"]} | {n: int(r["labels"] == n) for n in names}
+        for r in rows
+        if r["labels"]
+    ]
+
+
+def test_an_old_copy_of_the_master_sheet_undoes_nothing(landscape):
+    landscape("train", BICYCLES, "--empty-means-none")
+    landscape("export", "--out", "master.csv")
+    old = sheet_rows("master.csv")
+    on_the_page(
+        lambda history, keys: history.record([Event(keys["BIKE-003"], frozenset({"drive"}), PAGE)])
+    )
+    landscape("export", "--out", "master.csv")
+    said = landscape("train", write_csv("master.csv", old), write_csv("copy.csv", old))
+    assert said.count("stays drive (the page)") == 2 and "is not read" not in said
+    assert "'final label' is not read" in landscape(
+        "train", relabelled("copy.csv", {"BIKE-001": "locks"}, column="final label")
+    )
+
+
+def test_a_sheet_speaks_only_of_its_own_columns(landscape):
+    landscape(
+        "train",
+        write_csv("m.csv", marks(ROWS, "brakes", "drive")),
+        "--label-column=brakes",
+        "--label-column=drive",
+    )
+    landscape("train", write_csv("l.csv", marks(ROWS, "locks")), "--label-column=locks")
+    landscape("train", write_csv("d.csv", marks(ROWS, "drive")))
+    expected = {row["id"]: sorted({row["labels"]} - {"none"}) for row in ROWS if row["labels"]}
+    assert labels() == expected
+    on_the_page(
+        lambda history, _: (history.rename("locks", "brakes", ""), history.declare("lights"))
+    )
+    assert "0 label(s)" in landscape("train", "l.csv", "m.csv")
+    assert labels() == {id: ["brakes"] if x == ["locks"] else x for id, x in expected.items()}
+    with pytest.raises(CspcError, match="'locks' means 'brakes'"):
+        on_the_page(lambda history, _: history.rename("drive", "locks", ""))
+
+
+def test_columns_that_are_not_the_projects(landscape):
+    landscape("train", BICYCLES)
+    before = labels()
+    theirs = [{"id": r["id"], "title": r["title"], "Category": "Granted"} for r in ROWS]
+    assert "has no labels under labels" in landscape("add", write_csv("export.csv", theirs))
+    assert "would leave no label" in landscape("train", "export.csv", "--replace-labels", code=1)
+    assert labels() == before and len(Project.load(Path("p")).catalogue.patents) == 50
+    landscape("train", write_csv("mine.csv", [theirs[0] | {"Category": "locks"}]))
+    assert labels() == before | {"BIKE-001": ["locks"]}
 
 
 def test_a_start_from_nothing_in_sheets(landscape):
@@ -190,6 +256,7 @@ def test_an_audit_in_sheets_and_the_last_round(landscape):
     assert found["brakes"]["precision"]["value"] == round(100 - 100 / len(brakes))
     assert found["locks"]["recall"]["value"] < 100 == found["any category"]["recall"]["value"]
     assert "14 of 14 random patents are read" in landscape("status")
+    assert "replaces the last one's" in landscape("audit", "--out", "again.csv", code=1)
 
 
 def test_the_count_of_answers_that_the_last_round_changed(landscape):
@@ -213,7 +280,7 @@ def test_one_command_changes_a_project_at_a_time(landscape):
         landscape("export", "--out", "master.csv")
 
 
-@pytest.mark.parametrize("step", range(8))
+@pytest.mark.parametrize("step", range(5))
 def test_a_cut_at_any_write_loses_no_label(landscape, monkeypatch, step):
     landscape("train", write_csv("few.csv", ROWS[:9]))
     before, replace, steps = labels(), Path.replace, iter(range(99))

@@ -5,11 +5,12 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support import train
+from support import BICYCLES, sheet_rows, train, write_csv
 
 from cspc_jax import Classifier, Patent
 from cspc_jax.config_schema import flatten
 from cspc_jax.data.dataset import Dataset
+from cspc_jax.landscape.progress import progress_of
 from cspc_jax.landscape.project import Project
 from cspc_jax.training.settings import load_config
 from cspc_jax.training.workdir import are_results_of, read_results
@@ -95,3 +96,27 @@ def test_landscape_project(name):
     scores = project.predict([Patent("x", "Disc brake", claims="1. A lever.", ipc="B62L 3/02")])[0]
     assert (len(project.rows), project.rows.categories) == (36, ["brakes", "drive", "locks"])
     assert scores[0].tolist() == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_landscape_project_of_version_1_is_upgraded_with_every_label(tmp_path, cspc):
+    folder = shutil.copytree(V1 / "landscape/default", tmp_path / "p")
+    rows = sheet_rows(BICYCLES)
+    outdated = write_csv(tmp_path / "old.csv", [rows[0] | {"labels": "locks"}])
+    corrected = write_csv(tmp_path / "corrected.csv", rows[:5])
+    code, out, _ = cspc("landscape", "train", outdated, corrected, "--out", folder)
+    assert code == 0 and "3 categories from 36 labelled rows" in out
+    assert (
+        Project.load(folder).rows.truth.tolist()
+        == Project.load(V1 / "landscape/default").rows.truth.tolist()
+    )
+    assert json.loads((folder / "landscape.json").read_text())["format_version"] == 2
+
+
+def test_landscape_project_with_a_history():
+    project = Project.load(V2 / "landscape/default")
+    expected = json.loads((V2 / "landscape/expected.json").read_text())
+    scores = project.predict([Patent("x", "Disc brake", claims="1. A lever.", ipc="B62L 3/02")])[0]
+    assert scores[0].tolist() == pytest.approx(expected["scores"], abs=1e-4)
+    assert (len(project.catalogue.patents), len(project.history.events)) == (50, 41)
+    assert [each.former for each in project.history.known] == [("brakes",), (), ()]
+    assert progress_of(project)["audit"]["read"] == 4

@@ -13,9 +13,10 @@ from jaxtyping import Bool, Int
 from cspc_jax.errors import CspcError
 from cspc_jax.files.entries import Entry
 from cspc_jax.landscape.categories import IS_UNSURE, Category, Label, text_of, united_labels
-from cspc_jax.landscape.identity import family_of, file_of, groups_of, row_key
+from cspc_jax.landscape.identity import family_of, file_of, row_key
 from cspc_jax.landscape.label_columns import LabelColumns
 from cspc_jax.patents.record import Patent
+from cspc_jax.patents.twins import groups_of, twin_keys
 
 FEW_EXAMPLES = 10
 
@@ -99,7 +100,7 @@ class Labelled:
     @functools.cached_property
     def groups(self) -> Int[np.ndarray, " N"]:
         """Equal for duplicates and family members, which must stay on one side of any split."""
-        return groups_of(self.patents, self.families, with_twins=True)
+        return np.array(groups_of(list(map(twin_keys, self.patents, self.families))))
 
 
 def labels_of(assigned: Bool[np.ndarray, "N C"], categories: Sequence[str]) -> list[Label]:

@@ -72,6 +72,8 @@ class Desk:
         with self.lock:
             if old_name:
                 self.project.history.rename(old_name, name, description)
+            elif fault := self.project.history.taken(name):
+                raise CspcError(fault)
             else:
                 self.project.history.declare(name, description)
             self.project.house_categories()

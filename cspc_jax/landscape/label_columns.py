@@ -58,7 +58,7 @@ class LabelColumns:
         rows, categories = [self.cells(entry) for entry in entries], by_spelling(known)
         known_names = set(categories)
         columns = {name: self._column(name, rows, entries, known) for name in self.names}
-        by_row = _told_apart({name: found for name, (found, _) in columns.items()}, known_names)
+        by_row = _told_apart({name: found for name, (found, _) in columns.items()}, categories)
         typos = label_cells.mistyped([names for row in by_row for names in row], known_names)
         labels: list[Label | None] = []
         for entry, row in zip(entries, by_row, strict=True):
@@ -103,12 +103,12 @@ class LabelColumns:
 
     def written(self, label: Label | None, categories: Sequence[Category]) -> dict[str, Any]:
         """Cells that `read` takes for this label."""
-        cells: dict[str, Any] = {}
+        cells, lists = dict[str, Any](), self._lists(categories)
         for column, own in self._homes(categories).items():
             if label is None or label == IS_UNSURE:
-                cells[column] = text_of(label)
-            elif any(each.is_marked for each in own):
-                cells[column] = int(own[0].name in label)
+                cells[column] = "" if cells else text_of(label)
+            elif column not in lists:
+                cells[column] = int(any(each.name in label for each in own))
             else:
                 names = "; ".join(_shown(each) for each in own if each.name in label)
                 cells[column] = names if is_relevant(label) else NONE
@@ -118,15 +118,14 @@ class LabelColumns:
         """For each column's dropdown."""
         return {
             column: ["1", "0", UNSURE]
-            if any(each.is_marked for each in own)
+            if column not in self._lists(categories)
             else [*map(_shown, own), NONE, UNSURE]
             for column, own in self._homes(categories).items()
         }
 
     def housing(self, categories: Sequence[Category]) -> tuple["LabelColumns", list[Category]]:
         """A category without a column joins the first list, or else gets a column of marks."""
-        homes = self._homes(categories)
-        lists = [name for name, own in homes.items() if not any(each.is_marked for each in own)]
+        homes, lists = self._homes(categories), self._lists(categories)
         housed = {each for own in homes.values() for each in own}
         moved = {
             each: dataclasses.replace(
@@ -137,6 +136,23 @@ class LabelColumns:
         }
         names = dict.fromkeys([*self.names, *(each.column for each in moved.values())])
         return LabelColumns(list(names)), [moved.get(each, each) for each in categories]
+
+    def joined(self, other: "LabelColumns", reading: Reading) -> "LabelColumns":
+        """With the other's new facets and marks, but not with one of ours under another name."""
+        homes = {each.name: column_key(each.column) for each in reading.categories}
+        used = {
+            homes[name] for label in reading.labels if is_relevant(label) for name in label or ()
+        }
+        own, others = set(map(column_key, self.names)), set(map(column_key, other.names))
+        if used & (own - others):
+            return self
+        return LabelColumns([*self.names, *(x for x in other.names if column_key(x) in used - own)])
+
+    def _lists(self, categories: Sequence[Category]) -> list[str]:
+        """Beside columns of marks, one without a category is such a column too."""
+        has_marks = any(each.is_marked for each in categories)
+        homes = self._homes(categories).items()
+        return [name for name, own in homes if (not own[0].is_marked if own else not has_marks)]
 
     def _homes(self, categories: Sequence[Category]) -> dict[str, list[Category]]:
         return {
@@ -151,13 +167,17 @@ def column_names(entries: Sequence[Entry]) -> dict[str, str]:
     return {column_key(name): name for name in names}
 
 
-def _told_apart(columns: dict[str, list[Names]], known: set[str]) -> list[list[Names]]:
+def _told_apart(columns: dict[str, list[Names]], known: dict[str, Category]) -> list[list[Names]]:
     """By row. A name in several columns, such as "other", means something else in each."""
     spellings = [{spelling(name) for names in rows for name in names} for rows in columns.values()]
     homes = collections.Counter(name for each in spellings for name in each - {NONE, UNSURE})
 
     def full(name: str, column: str) -> str:
-        is_shared = homes[spelling(name)] > 1 and spelling(name) not in known
+        is_shared = homes[spelling(name)] > 1
+        if (own := known.get(spelling(name))) and spelling(name) in map(spelling, columns):
+            is_shared = False  # A column of marks.
+        elif own:
+            is_shared = own.column in columns.keys() - {column} and not own.is_marked
         return f"{column}: {name}" if is_shared or spelling(f"{column}: {name}") in known else name
 
     renamed = [

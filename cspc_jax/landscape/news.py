@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.landscape.categories import NONE, Label, text_of
-from cspc_jax.landscape.identity import groups_of
+from cspc_jax.landscape.identity import families_of
 from cspc_jax.landscape.project import Project
 from cspc_jax.landscape.project.intake import Intake
 from cspc_jax.patents.record import Patent
@@ -23,7 +23,7 @@ def news_of(project: Project, intake: Intake, before: Mapping[str, Patent]) -> N
     """`before` are the project's patents as they were."""
     patents, labels, sorter = project.catalogue.patents, project.history.labels(), project.sorter()
     families = list(map(project.catalogue.family, patents))
-    groups = dict(zip(patents, groups_of([*patents.values()], families, False), strict=True))
+    groups = dict(zip(patents, families_of([*patents.values()], families), strict=True))
     known_groups = {groups[key] for key in before}
     new = [key for key in intake.news if key not in before]
     changed = [key for key in intake.news if key in before]

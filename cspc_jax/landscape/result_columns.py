@@ -5,6 +5,7 @@ import itertools
 import re
 from collections.abc import Sequence
 
+from cspc_jax.files.cells import cell_text
 from cspc_jax.files.columns import column_key
 from cspc_jax.files.entries import Entry
 from cspc_jax.landscape.categories import Category
@@ -12,6 +13,7 @@ from cspc_jax.landscape.categories import Category
 PREDICTED, SCORE, REASON = "predicted", "score: ", "not sorted because"
 FINAL, DECIDED_BY = "final label", "decided by"
 ADDED, HISTORY, NEWS = "added with", "label history", "news"
+THEN = " → "  # Between the labels of a history.
 _OURS = (PREDICTED, REASON, FINAL, DECIDED_BY, ADDED, HISTORY, NEWS)
 _NUMBERED = re.compile(r" \(\d+\)$")  # Where the analyst has a column of the same name.
 
@@ -44,3 +46,20 @@ def without_results(
         for row in entry.rows
     )
     return dataclasses.replace(entry, rows=rows)
+
+
+def is_as_exported(entry: Entry, label: str) -> bool:
+    """Whether a master sheet's row still has the label with which its history ends."""
+    return _own_cell(entry, HISTORY).rpartition(THEN)[2].startswith(f"{label} (")
+
+
+def has_edited_result(entry: Entry, label: str) -> bool:
+    final, is_models = _own_cell(entry, FINAL), _own_cell(entry, DECIDED_BY) == "model"
+    if is_models or not _own_cell(entry, HISTORY):
+        return is_models and final not in (label, _own_cell(entry, PREDICTED))
+    return final != label and not is_as_exported(entry, final)
+
+
+def _own_cell(entry: Entry, name: str) -> str:
+    cells = (cell for own, cell in reversed(entry.cells) if own.partition(" (")[0] == name)
+    return cell_text(next(cells, "")).removeprefix("'")

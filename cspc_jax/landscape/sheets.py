@@ -30,7 +30,7 @@ def write_sorted(project: Project, view: View, output: Output) -> None:
     """The files' rows as they stand, but with the labels that count."""
     check_fit(view.entries, sheet_kind(output.path))
     project.needed_sorter()
-    added, entries, categories = _results(project, view), [], project.history.categories()
+    added, entries, categories = results_of(project, view), [], project.history.categories()
     has_labels = not view.labels.keys().isdisjoint(view.keys)
     for entry, key, cells in zip(view.entries, view.keys, added, strict=True):
         entry, own = (
@@ -58,8 +58,8 @@ def write_master(
     added = [
         cells
         | ({ours.NEWS: news[key]} if news else {})
-        | {ours.ADDED: project.catalogue.arrival(key), ours.HISTORY: " → ".join(histories[key])}
-        for key, cells in zip(view.keys, _results(project, view), strict=True)
+        | {ours.ADDED: project.catalogue.arrival(key), ours.HISTORY: ours.THEN.join(histories[key])}
+        for key, cells in zip(view.keys, results_of(project, view), strict=True)
     ]
     _write_form(project, view, added, output)
 
@@ -98,7 +98,7 @@ def _predictions(project: Project, view: View) -> Added:
     return added
 
 
-def _results(project: Project, view: View) -> Added:
+def results_of(project: Project, view: View) -> Added:
     added = _predictions(project, view)
     for key, cells in zip(view.keys, added, strict=True):
         if (label := view.labels.get(key, IS_UNSURE)) != IS_UNSURE:

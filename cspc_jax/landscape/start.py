@@ -10,10 +10,11 @@ from cspc_jax.errors import CspcError
 from cspc_jax.landscape.active import cluster_distances
 from cspc_jax.landscape.categories import Label, is_relevant
 from cspc_jax.landscape.corpus import Labelled
-from cspc_jax.landscape.identity import letters, number_of, publication_of
+from cspc_jax.landscape.identity import publication_of
 from cspc_jax.landscape.project import Project
 from cspc_jax.landscape.project.history import Event
 from cspc_jax.landscape.statistics import distinctive_terms, words_of
+from cspc_jax.patents.twins import letters, number_of
 
 _MOST_TOPICS, _MOST_CLUSTERED = 12, 5000
 

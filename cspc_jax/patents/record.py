@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import math
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -12,7 +13,7 @@ from cspc_jax.patents.symbols import parse_codes, subclasses_of
 
 UNNUMBERED = "#"  # Starts the id that a reader gives to a patent without one.
 NO_TEXT = "no title, abstract or claims"
-_SHORTEST_NUMBER = 7
+SHORTEST_NUMBER = 7
 
 
 @dataclasses.dataclass(frozen=True, init=False)
@@ -48,8 +49,9 @@ class Patent:
         description: str = "",
         date: str = "",
     ):
-        live, canceled, empty, breaks = parse_claims(claims)
-        texts = dict(id=id, title=title, abstract=abstract, description=description, date=date)
+        live, canceled, empty, breaks = parse_claims(() if is_missing(claims) else claims)
+        given = dict(id=id, title=title, abstract=abstract, description=description, date=date)
+        texts = {name: "" if is_missing(text) else str(text) for name, text in given.items()}
         try:
             "".join([*texts.values(), *(claim.text for claim in live + canceled)]).encode()
         except UnicodeEncodeError:
@@ -85,6 +87,12 @@ class Patent:
         } | {name: value for name, value in optional.items() if value}
 
 
+def is_missing(value: Any) -> bool:
+    """None, NaN, or pandas' NA or NaT."""
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return value is None or is_nan or type(value).__name__ in ("NAType", "NaTType")
+
+
 def has_text(patent: Patent) -> bool:
     return bool(patent.title or patent.abstract or patent.claims or patent.description)
 
@@ -104,10 +112,12 @@ def identity_of(patent: Patent) -> bytes:
         name = full_text_of(patent) + patent.description
     else:
         name = re.sub(r"[\s/,]|(?<=[A-Z])-|-(?=[A-Z])", "", patent.id.upper())
-        if name.lstrip("-").isdecimal() and len(name) < _SHORTEST_NUMBER:  # A row's index.
+        if name.lstrip("-").isdecimal() and len(name) < SHORTEST_NUMBER:  # A row's index.
             name += full_text_of(patent)
     return hashlib.blake2b(name.encode(), digest_size=12).digest()
 
 
 def _codes(codes: str | Iterable[str]) -> tuple[str, ...]:
+    if is_missing(codes):
+        return ()
     return tuple(parse_codes(codes if isinstance(codes, str) else ";".join(codes)))

@@ -159,12 +159,16 @@ def _train(arguments: argparse.Namespace) -> None:
 
 
 def _audit(arguments: argparse.Namespace) -> None:
-    from cspc_jax.landscape.progress import draw_audit, keep_audit
+    from cspc_jax.landscape.progress import audit_figures, draw_audit, keep_audit
     from cspc_jax.landscape.project.intake import view_of
     from cspc_jax.landscape.sheets import write_blind
 
     output = flags.checked_sheet(arguments)
     with _project_at_model(arguments) as project:
+        if (last := audit_figures(project)) and last["read"] and not arguments.overwrite:
+            raise CspcError(
+                "A new audit replaces the last one's figures. Give --overwrite for that."
+            )
         audit = draw_audit(project, arguments.count)
         keep_audit(project, audit)
         project.save()

@@ -24,7 +24,7 @@ from cspc_jax.models.weights import weights_of, with_weights
 from cspc_jax.patents.record import Patent
 from cspc_jax.storage import cache_home, exclusive
 from cspc_jax.training.early_stopping import BestEpoch
-from cspc_jax.training.loop import EpochReport, run_steps
+from cspc_jax.training.loop import Validation, run_steps
 from cspc_jax.training.trainer import Trainer
 
 _PATIENCE = 7
@@ -57,13 +57,13 @@ class Tmm(Method):
         with self._workdir(features, train, tuning) as workdir:
             best = BestEpoch(_PATIENCE, workdir)
 
-            def validate(epoch: int) -> EpochReport:
+            def validate(epoch: int) -> Validation:
                 said = self._logits(trainer, features, len(train) + np.arange(len(tuning))) > 0
                 f1 = figures_of(said, tuning.truth)["macro_f1"]
                 # Patience starts with the first label given.
                 if f1 > best.score or not (best.score or said.any()):
                     best.keep(epoch, f1, weights_of(trainer.model()))
-                return EpochReport({"macro_f1": f1}, stop_early=best.is_stale(epoch))
+                return Validation({"macro_f1": f1}, stop_early=best.is_stale(epoch))
 
             run_steps(trainer, feed, self.settings, workdir, validate)
         return fitted.state | {f"model.{name}": weight for name, weight in best.weights.items()}

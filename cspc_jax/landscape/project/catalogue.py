@@ -13,6 +13,7 @@ from cspc_jax.files.sheets import by_column, flat_cells
 from cspc_jax.landscape.identity import file_of, publication_of, row_key
 from cspc_jax.landscape.project.store import Store
 from cspc_jax.patents.record import Patent
+from cspc_jax.patents.twins import letters, number_of
 
 _IDENTIFYING = ("id", "title", "abstract")
 
@@ -34,8 +35,8 @@ class Catalogue:
         return self._store["patents"][key]["fields"].get("family", "")
 
     def arrival(self, key: str) -> str:
-        """The day and the file with which it came."""
-        return self._store["arrivals"][self._store["patents"][key]["arrival"]]
+        """The file and the day with which it came."""
+        return self._store["arrivals"].get(self._store["patents"][key]["arrival"], "")
 
     def newest(self) -> set[str]:
         """The patents of the last command that brought any, unless that was the first."""
@@ -49,18 +50,17 @@ class Catalogue:
         hashes = [_hash(entry.patent) if entry.patent else "" for entry in entries]
         keys = [self._store["aliases"].get(each, each) for each in hashes]
         unknown = [n for n, key in enumerate(keys) if key and key not in self.patents]
-        by_number = collections.defaultdict(list)
+        by_name = collections.defaultdict(list)
         for key, known in self.patents.items() if unknown else ():
-            if number := publication_of(known):
-                by_number[number[0]].append(key)
+            by_name[_name(known)].append(key)
         in_file = {(file_of(entry), key) for entry, key in zip(entries, keys, strict=True)}
         matched: dict[str, str] = {}
         for n in unknown:
             patent, file = entries[n].patent, file_of(entries[n])
-            if patent and (number := publication_of(patent)) and keys[n] not in matched:
-                free = (key for key in by_number[number[0]] if (file, key) not in in_file)
+            if patent and _is_known_by_name(patent) and keys[n] not in matched:
+                free = (key for key in by_name[_name(patent)] if (file, key) not in in_file)
                 matched[keys[n]] = next(free, keys[n])
-                by_number[number[0]].append(matched[keys[n]])
+                by_name[_name(patent)].append(matched[keys[n]])
                 in_file.add((file, matched[keys[n]]))
         return [matched.get(key, key) for key in keys]
 
@@ -81,7 +81,7 @@ class Catalogue:
                 self._store.put("aliases", own, key)
         files = [Path(file_of(first[key])).name for key in news if news[key] is None]
         if files and is_export:
-            text = f"{datetime.date.today()}, {', '.join(list(dict.fromkeys(files))[:3])}"
+            text = f"{', '.join(list(dict.fromkeys(files))[:3])} ({datetime.date.today()})"
             self._store.put("arrivals", arrival, text)
         self._store.put("project", "field_columns", self.field_columns)
         return news
@@ -119,6 +119,17 @@ class Catalogue:
         record = {"patent": patent, "cells": cells, "fields": fields, "arrival": arrival}
         self._store.put("patents", key, record)
         self.patents[key] = Patent(**patent)
+
+
+def _name(patent: Patent) -> tuple[str, str]:
+    """An office's number, or else any other with the title."""
+    return number_of(patent), "" if publication_of(patent) else letters(patent.title)
+
+
+def _is_known_by_name(patent: Patent) -> bool:
+    """A title alone will do only for a row that has lost its abstract."""
+    has_more = number_of(patent) or not (patent.abstract or patent.claims)
+    return bool(publication_of(patent) or (patent.title and has_more))
 
 
 def _hash(patent: Patent) -> str:

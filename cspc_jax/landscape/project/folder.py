@@ -88,7 +88,7 @@ class Project:
             raise ValueError(f"{LABELLED} lacks rows")
         entries = [Entry(LABELLED, patent, fields={"family": family}) for patent, _, family in rows]
         keys, labels = self.catalogue.keys_of(entries), dict[str, Label]()
-        self.catalogue.add(entries, keys)
+        self.catalogue.add(entries, keys, is_export=False)
         for key, (_, label, _) in zip(keys, rows, strict=True):
             labels[key] = labels.get(key, label) | label
         columns = self.columns.names

@@ -97,6 +97,8 @@ class History:
         if not (old := known.get(spelling(name))):
             raise CspcError(f"There is no category {name!r}. Reload the page.")
         new = known.get(spelling(new_name), old)
+        if new is not old and spelling(new.name) != spelling(new_name):
+            raise CspcError(self.taken(new_name))
         names = dict.fromkeys([*old.former, old.name, *new.former, new.name])
         if new is old:
             new = dataclasses.replace(old, name=new_name, description=description)
@@ -104,6 +106,16 @@ class History:
         kept = (new if each.name in names else each for each in self.known)
         self.keep(list(dict.fromkeys(kept)))
         self._resolve_all(self.events)
+
+    def taken(self, name: str) -> str | None:
+        """Why a new category can't have this name."""
+        if not (other := by_spelling(self.known).get(spelling(name.strip()))):
+            return None
+        if spelling(other.name) != spelling(name.strip()):
+            return f"In older sheets, {name!r} means {other.name!r}. Choose another name."
+        return (
+            f"There is a category {other.name!r} already." if other in self.categories() else None
+        )
 
     def _resolve_all(self, events: Iterable[Event]) -> None:
         self._names: Mapping[str, str] = {old: c.name for c in self.known for old in c.former}

@@ -19,7 +19,7 @@ from cspc_jax.landscape import quality
 from cspc_jax.landscape.categories import IS_UNSURE
 from cspc_jax.landscape.corpus import Labelled, labels_of
 from cspc_jax.landscape.features import code_levels
-from cspc_jax.landscape.identity import family_of, groups_of, members_of, publication_of
+from cspc_jax.landscape.identity import families_of, family_of, publication_of
 from cspc_jax.landscape.metrics import figures_of
 from cspc_jax.landscape.progress import audit_figures
 from cspc_jax.landscape.project import Project
@@ -29,6 +29,7 @@ from cspc_jax.landscape.sorter import Sorter
 from cspc_jax.landscape.statistics import distinctive_terms, words_of
 from cspc_jax.patents.dates import year_of
 from cspc_jax.patents.record import Patent
+from cspc_jax.patents.twins import members_of
 
 _MOST_POINTS, _MOST_BARS, _MOST_DOUBTFUL, _MOST_ROWS_FOR_TERMS = 2000, 15, 25, 5000
 _ESPACENET = "https://worldwide.espacenet.com/patent/search?q="
@@ -99,7 +100,7 @@ def _sorted(
     sorter, newest = project.needed_sorter(), project.catalogue.newest()
     patents, categories = [e.patent for e in entries.values() if e.patent], sorter.rows.categories
     scores, assigned = sorter.predict(patents)
-    families = groups_of(patents, list(map(family_of, entries.values())), with_twins=False)
+    families = families_of(patents, list(map(family_of, entries.values())))
     rows = []
     for (key, entry), patent, answer, each, family in zip(
         entries.items(), patents, labels_of(assigned, categories), scores, families, strict=True
