@@ -4,20 +4,25 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from cspc_jax.api.landscape import Landscape
+    from cspc_jax.api.training import evaluate, train
     from cspc_jax.errors import CspcError
     from cspc_jax.files.reading import read_patents
     from cspc_jax.inference.classifier import Classifier
     from cspc_jax.patents.record import Patent
 
 __version__ = "0.1.0"
-__all__ = ["Classifier", "CspcError", "Patent", "read_patents"]
+__all__ = ["Classifier", "CspcError", "Landscape", "Patent", "evaluate", "read_patents", "train"]
 
 # Imported on first use, so that `cspc --help` and `cspc read` never wait for JAX.
 _HOMES = {
     "Classifier": "inference.classifier",
     "CspcError": "errors",
+    "Landscape": "api.landscape",
     "Patent": "patents.record",
+    "evaluate": "api.training",
     "read_patents": "files.reading",
+    "train": "api.training",
 }
 
 

@@ -26,9 +26,10 @@ class Rule:
     below: float = math.inf
     resumable: bool = False  # Files and encoders are, since they are compared by content.
     is_path: bool = False
+    or_class: bool = False  # FILE.py:CLASS, in place of a choice.
 
     def check(self, key: str, value: Any) -> None:
-        if self.choices and value not in self.choices:
+        if self.choices and value not in self.choices and not (self.or_class and ".py:" in value):
             raise CspcError(f"{key} is {value!r}. Choose from {', '.join(self.choices)}.")
         if isinstance(value, tuple):
             for item in value:
@@ -68,6 +69,11 @@ class Section:
 class DataSettings(Section):
     section = "data"
     source: str = key("", resumable=True, is_path=True)
+    validation: str = key("", resumable=True, is_path=True)
+    test: str = key("", resumable=True, is_path=True)
+    split: str = key("number", choices=("number", "date"))
+    split_dates: str = ""
+    fraction: float = key(1.0, least=1e-6, most=1)
     weights: tuple[float, ...] = key((), least=0.001)
     titles: str = key("", resumable=True, is_path=True)
     group_titles: str = key("", resumable=True, is_path=True)
@@ -102,7 +108,7 @@ class ModelSettings(Section):
     gate: bool = True
     adapter: bool = False
     text_space: str = key("auto", choices=("auto", "keep", "rescale"))
-    head: str = key("tree", choices=_HEADS)
+    head: str = key("tree", choices=_HEADS, or_class=True)
     tree: str = key("coding", choices=("coding", "ipc"))
     tree_height: int = key(3, least=1)
     cross: bool = True
@@ -136,6 +142,11 @@ class TrainSettings(Section):
     clip_norm: float = 1.0
     label_sampling: float = key(0.1, most=1)
     scheme_texts: int = 0
+    start_from: str = key("", resumable=True, is_path=True)
+    validate_every: int = 0
+    monitor: str = key("p_at_1", choices=("p_at_1", "micro_f1", "macro_f1", "loss"))
+    keep_best: bool = False
+    patience: int = 0
     log_every: int = key(10, least=1, resumable=True)
     checkpoint_every: int = key(1000, least=1, resumable=True)
     profile: bool = key(False, resumable=True)
@@ -198,6 +209,7 @@ class Settings:
             config[section][name] = ",".join(PurePath(path).name for path in paths)
         if PurePath(self.encoder.name).is_absolute():  # Any other may be a name on the hub.
             config["encoder"]["name"] = PurePath(self.encoder.name).name
+        config["model"]["head"] = PurePath(self.model.head).name
         return config
 
 

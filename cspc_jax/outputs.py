@@ -10,7 +10,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from cspc_jax.errors import CspcError
@@ -63,6 +63,19 @@ class Output:
             if target.exists():
                 shutil.copymode(target, scratch)
         _record(target)
+
+    def write_files(self, files: Mapping[str, bytes], outdated: Collection[str]) -> None:
+        """Into this folder, all or none. The `outdated` go, unless somebody has changed them."""
+        self.check_folder(names=files, whole=False)
+        targets = {(self.path / name).resolve(): content for name, content in files.items()}
+        with contextlib.ExitStack() as stack:
+            for target, content in targets.items():
+                stack.enter_context(replacing_file(target)).write_bytes(content)
+        for target in targets:
+            _record(target)
+        for file in (self.path / name for name in outdated):
+            if file.exists() and not self._fault(file, vouched=False):
+                file.unlink()
 
     @contextlib.contextmanager
     def folder(self, manifest: str = "", names: Collection[str] = ()) -> Iterator[Path]:

@@ -25,10 +25,12 @@ def cache_home() -> Path:
 
 
 def local_or_hub(name: str | os.PathLike[str], patterns: list[str] | None = None) -> Path:
-    """The folder of that name, or else a copy of the Hugging Face repository of that name."""
+    """The folder of that name, or else a copy of the Hugging Face repository NAME[@REVISION]."""
     path = last_good(user_path(name))
     if path.is_dir():
         return path
+    repository, _, revision = str(name).partition("@")
+    path = user_path(repository)
     if (
         len(path.parts) > 2
         or path.is_absolute()
@@ -46,8 +48,16 @@ def local_or_hub(name: str | os.PathLike[str], patterns: list[str] | None = None
             super().__init__(*arguments, **options | {"disable": True})
 
     try:
-        bars = Silent if try_to_load_from_cache(str(name), "config.json") else None
-        return Path(snapshot_download(str(name), allow_patterns=patterns, tqdm_class=bars))
+        bars = (
+            Silent
+            if try_to_load_from_cache(repository, "config.json", revision=revision or None)
+            else None
+        )
+        return Path(
+            snapshot_download(
+                repository, revision=revision or None, allow_patterns=patterns, tqdm_class=bars
+            )
+        )
     except Exception as error:  # The client raises its own errors and its HTTP library's.
         raise CspcError(
             f"{name} is not a folder here, and the model hub did not supply it "

@@ -12,26 +12,17 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-
 from cspc_jax import Patent, read_patents
 from cspc_jax.outputs import Output
+from cspc_jax.patents.twins import groups_of
 
 SHARES = ["train"] * 17 + ["validation"] + ["test"] * 2
 
 
 def twin_groups(patents: Sequence[Patent]) -> list[int]:
     """Patents with the same title, or the same start of the abstract, get the same number."""
-    first_with: dict[str, int] = {}
-    pairs = []
-    for index, patent in enumerate(patents):
-        for text in (patent.title, patent.abstract):
-            if key := re.sub(r"\W", "", text.lower())[:120]:
-                pairs.append((index, first_with.setdefault(key, index)))
-    links = coo_array((np.ones(len(pairs)), np.transpose(pairs)), (len(patents),) * 2)
-    return connected_components(links, directed=False)[1].tolist()
+    texts = ([patent.title, patent.abstract] for patent in patents)
+    return groups_of([{re.sub(r"\W", "", x.lower())[:120] for x in two} - {""} for two in texts])
 
 
 def splits_of(week: Sequence[Patent], older: Sequence[Patent]) -> list[str]:

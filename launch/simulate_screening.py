@@ -25,6 +25,7 @@ from cspc_jax.landscape.features import Resources
 from cspc_jax.landscape.methods.default import Default
 
 SEEDS, PER_ROUND = range(3), 2
+MOST_READ = 1200  # ASReview would go on to the last relevant patent. A run cut off counts as this.
 WANTED = round(0.95 * HIDDEN)
 
 
@@ -50,6 +51,7 @@ def asreview(program: str, rows: Labelled, known: list[int], seed: int) -> int:
             )
             csv.writer(file).writerows([("title", "abstract", "included"), *lines])
         command = [program, "simulate", data, "--prior-idx", *known, "--seed", seed, "-o", project]
+        command += ["--n-stop", MOST_READ]
         subprocess.run(list(map(str, command)), check=True, capture_output=True)
         with zipfile.ZipFile(project) as archive:
             results = archive.extract("results.db", scratch)

@@ -102,7 +102,7 @@ def load_data(settings):
     from cspc_jax.labels.space import load_titles
 
     labels = load_titles(settings.data, as_training_data=False).subclasses
-    source = find_source(settings.data.source)
+    source = find_source(settings.data)
     return loading.load_data(source, labels, settings.data, settings.encoder)
 
 

@@ -2,7 +2,9 @@
 
 import http.server
 import json
+import shutil
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +13,9 @@ from support import ROOT, losses, quick_config, quick_flags
 from cspc_jax.evaluation.bootstrap import bootstrap
 from cspc_jax.evaluation.metrics import Ranking
 from cspc_jax.experiments.sweep import Sweep
+from cspc_jax.report.plots import training_curves
+from cspc_jax.report.runs import find_tables
+from cspc_jax.report.tables import intervals_grid
 from cspc_jax.training.run import train_and_export
 from cspc_jax.training.settings import load_baseline
 
@@ -124,3 +129,60 @@ def test_report(bert, tfidf_run, tuned_run, cspc, tmp_path):
     assert f"| <b>$x^$ | 1     | {p_at_1}" in tables and "1.00 / 2.00 / 3.25" in tables
     assert "<b>" not in page and page.count("<img") == len(list(tmp_path.glob("out/*.png"))) == 6
     assert "no finished run" in cspc("report", tmp_path / "out", "--out", tmp_path)[2]
+
+
+@pytest.fixture
+def many_runs(tuned_run, tmp_path):
+    """Twelve that differ in a key. The last is of other patents, and nearly always wrong."""
+    for number in range(12):
+        (folder := tmp_path / "runs" / f"a_run_with_a_long_name_{number:02}").mkdir(parents=True)
+        for name in ("run.json", "metrics.jsonl"):
+            shutil.copy(tuned_run / name, folder)
+        results, said = (
+            json.loads((tuned_run / f"{x}.json").read_text()) for x in ("results", "predictions")
+        )
+        results["config"]["train"]["epochs"] += number
+        if number == 11:
+            said["test"] = [
+                row | {"truth": [f"X{n}"] if n else row["symbols"][:1]}
+                for n, row in enumerate(said["test"])
+            ]
+            results["figures"]["test"] |= {"p_at_1": 8.3, "macro_f1": 2.0}
+        for name, content in {"results": results, "predictions": said}.items():
+            (folder / f"{name}.json").write_text(json.dumps(content))
+    return tmp_path / "runs"
+
+
+def test_runs_on_other_data_stand_apart_and_no_interval_is_negative(many_runs):
+    same, other = find_tables([many_runs], "test")
+    assert (len(same.rows), len(other.rows)) == (11, 1) and same.title != other.title
+    assert intervals_grid(other).rows[0][3].startswith("0.0 to ")
+    curves = training_curves({name: runs[0] for name, runs in same.rows.items()})
+    assert len({str(line.get_color()) for line in curves.axes[0].lines}) == 11
+
+
+def test_a_report_is_replaced_whole_and_prints_every_column(
+    many_runs, cspc, tmp_path, page, monkeypatch
+):
+    out = tmp_path / "out"
+    assert cspc("report", *sorted(many_runs.iterdir())[-3:], "--out", out)[0] == 0
+    before = {file.name: file.read_bytes() for file in out.iterdir()}
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 700, "height": 700})
+    page.goto((out / "report.html").as_uri())
+    assert page.evaluate(
+        "[...document.querySelectorAll('table')].every((x) => x.offsetWidth <= 700)"
+    )
+    write, one = Path.write_bytes, next(many_runs.iterdir())
+
+    def until_full(path, content):
+        if path.name.endswith("report.html"):
+            raise OSError(28, "No space left on device")
+        return write(path, content)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", until_full)
+        assert cspc("report", one, "--out", out)[0] == 1
+    assert {file.name: file.read_bytes() for file in out.iterdir()} == before
+    assert cspc("report", one, "--out", out)[0] == 0
+    assert (out / "tables.md").read_text().count(".png") == len(list(out.glob("*.png")))

@@ -11,12 +11,15 @@ from support import SAMPLE, contents, load_data, quick_config, write_lines
 from tensorflow_datasets.core.file_adapters import ArrayRecordFileAdapter
 
 from cspc_jax import CspcError, Patent, read_patents
-from cspc_jax.data import splits
+from cspc_jax.data import shards
+from cspc_jax.data.batches import Capacity, gather_graphs
 from cspc_jax.data.builder import PreprocessorSpec, open_preprocessor
 from cspc_jax.data.label_texts import embed_scheme_texts, node_vectors
-from cspc_jax.data.sampling import balanced_partition, mixed_draws
+from cspc_jax.data.records import from_record, to_record
+from cspc_jax.data.sampling import balanced_partition, epoch_draws
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.labels.titles import read_title_list
+from cspc_jax.models.claim_encoders import IndependentClaims
 
 
 def records(numbers):
@@ -84,7 +87,7 @@ def test_rebuilt_only_when_sources_or_settings_change(build, tmp_path):
 
 
 def test_parallel_parsing_gives_the_same_dataset(build, tmp_path, monkeypatch):
-    monkeypatch.setattr(splits, "_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(shards, "_WORTH_PROCESSES", 0)
     parallel = build(SAMPLE, **{"data.workers": 2, "data.dir": tmp_path})
     assert contents(parallel) == contents(build(SAMPLE))
 
@@ -102,7 +105,7 @@ def test_a_full_disk_leaves_no_half_dataset(build, tmp_path, monkeypatch):
 def test_beam_writes_twelve_shards_in_order(build, tmp_path, monkeypatch):
     pytest.importorskip("apache_beam")
     plain = contents(build(SAMPLE))
-    monkeypatch.setattr(splits, "SHARD_SIZE", 5)
+    monkeypatch.setattr(shards, "SHARD_SIZE", 5)
     beam = build(SAMPLE, **{"data.beam": "--runner=FnApiRunner", "data.dir": tmp_path})
     assert len(list(beam.folder.glob("*-train.*"))) >= 12 and contents(beam) == plain
 
@@ -144,11 +147,35 @@ def test_without_titles_a_label_is_described_by_its_patents(bert):
 
 
 @pytest.mark.parametrize(("by_label", "share"), [(0, 0.01), (0.5, 0.255), (1, 0.5)])
-def test_mixed_sampling(by_label, share):
-    draws = mixed_draws(
-        [["rare"], *[["common"]] * 99, []], 5000, by_label, np.random.default_rng(0)
-    )
-    assert np.mean(draws == 0) == pytest.approx(share, abs=0.02) and 100 not in draws
+def test_mixed_sampling_leaves_no_patent_out(by_label, share):
+    labels = [*[["rare"]] * 50, *[["common"]] * 4950, []]
+    draws = epoch_draws(labels, 8, by_label, np.random.default_rng(0))
+    assert np.mean(draws < 50) == pytest.approx(share, abs=0.02) and not len(draws) % 8
+    assert 5000 not in draws and (by_label == 1 or len(set(draws)) == 5000)
+
+
+def test_a_claim_whose_parent_was_not_selected_is_not_independent(bert):
+    claims = ["1. A gear.", "2. The gear of claim 1, in a robot.", "3. A robot."]
+    settings = quick_config(bert, "cspc:frozen", {"data.max_claims": 2})
+    preprocessor = open_preprocessor(PreprocessorSpec.of(settings.data, settings.encoder))
+    [example] = preprocessor([Patent(title=f"{claims[1]} a robot a robot", claims=claims)])
+    stored = from_record(as_stored(to_record(example, (), 2, 48)))
+    graphs = gather_graphs([stored], Capacity.for_any(1, 2))
+    _, roots = IndependentClaims()(np.ones((3, 1)), graphs)
+    assert (stored.claim_numbers, roots[:2, 0].tolist()) == ([2, 3], [0, 1])
+
+
+def as_stored(record):
+    def encoded(x):
+        return (
+            x.encode()
+            if isinstance(x, str)
+            else list(map(encoded, x))
+            if isinstance(x, list)
+            else x
+        )
+
+    return {name: encoded(value) for name, value in record.items()}
 
 
 @given(st.lists(st.integers(0, 500), min_size=1, max_size=50), st.integers(1, 8))

@@ -2,11 +2,13 @@ import math
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from scipy.special import expit
 
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.evaluation.metrics import LabelCounts, Ranking, calibration_error, score_rankings
 from cspc_jax.inference.calibration import UNCALIBRATED, fit_calibration, fit_weights, probabilities
+from cspc_jax.inference.words import _ridge
 
 
 def test_the_best_score_comes_first():
@@ -82,3 +84,12 @@ def test_blend_weights_favour_the_signal_that_tells():
     signals = rng.normal(size=(500, 5, 2)) + truth[..., None] * [0, 1.5]
     noise, telling = fit_weights(signals, truth, [1, 0])
     assert abs(noise) < 0.2 and telling == pytest.approx(1.5, abs=0.2)
+
+
+def test_the_word_models_ridge_converges_on_a_large_corpus():
+    rng = np.random.default_rng(0)
+    columns = rng.zipf(1.3, (20_000, 8)) % 300
+    x = csr_array((np.full(columns.size, 8**-0.5), columns.ravel(), np.arange(20_001) * 8))
+    y = (columns == 7).any(1, keepdims=True).astype(float)
+    exact = np.linalg.solve((x.T @ x).toarray() + np.eye(x.shape[1]), x.T @ y)
+    assert np.linalg.norm(x @ (_ridge(x, y, np.ones(20_000)) - exact)) < 0.02 * np.linalg.norm(y)

@@ -16,7 +16,13 @@ from cspc_jax.training.optimizer import learning_rate_groups
 rng = np.random.default_rng(0)
 LABELS = heads.LabelNodes(4, rng.normal(size=(6, 8)), ((0, 0, 1, 2, 1, 0), (0, 0, 1), (0, 0)))
 LOOPS = np.array([[0, 0], [1, 1], [2, 2]])
-GRAPHS = Graphs(np.ones((2, 2), bool), np.array([0, 0, -1]), np.r_[LOOPS, [[1, 0]]], LOOPS)
+GRAPHS = Graphs(
+    np.ones((2, 2), bool),
+    np.array([0, 0, -1]),
+    np.r_[LOOPS, [[1, 0]]],
+    LOOPS,
+    np.array([True, False, False]),
+)
 
 
 def network(**keys):

@@ -1,24 +1,19 @@
 """A language model behind an OpenAI-compatible endpoint, asked for each patent's subclasses."""
 
 import concurrent.futures
-import functools
-import hashlib
-import json
 import logging
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import httpx
 import numpy as np
 from tqdm import tqdm
 
-from cspc_jax.errors import CspcError, first_line
+from cspc_jax.baselines.chat import Chat
 from cspc_jax.evaluation.decision import MOST_ASSIGNED
 from cspc_jax.evaluation.held_out import Scores
 from cspc_jax.patents.symbols import parse_codes, subclasses_of
-from cspc_jax.storage import cache_home, write_json
 from cspc_jax.training.baseline import BaselineInputs
 
 _TASK = (
@@ -40,8 +35,11 @@ def llm(inputs: BaselineInputs, workdir: Path) -> Scores:
         httpx.Client(headers=headers, timeout=600) as client,
         concurrent.futures.ThreadPoolExecutor(max(settings.requests, 1)) as pool,
     ):
+        chat = Chat(client, settings.endpoint, settings.model, settings.answer_tokens)
         for name, split in inputs.held_out.items():
-            answers = pool.map(functools.partial(_answer, client, settings), split.texts)
+            answers = pool.map(
+                lambda x: chat.answer(_messages(x, settings.characters)), split.texts
+            )
             scores[name], invented = np.zeros((len(split), len(columns))), 0
             for row, answer in enumerate(tqdm(answers, f"Asking, {name}", len(split), delay=3)):
                 said = subclasses_of(parse_codes(answer))
@@ -53,33 +51,19 @@ def llm(inputs: BaselineInputs, workdir: Path) -> Scores:
                 "%s: %d of %d answers name no subclass of the scheme; %d other symbols dropped.",
                 *(name, (~scores[name].any(1)).sum(), len(split), invented),
             )
+    if chat.cut_off:
+        _log.warning(
+            "Warning: %d answers were cut off. They count, but are not kept. Raise "
+            "baseline.answer_tokens, in a new --workdir.",
+            chat.cut_off,
+        )
     return scores
 
 
-def _answer(client: httpx.Client, settings: Any, texts: Sequence[str]) -> str:
+def _messages(texts: Sequence[str], characters: int) -> list[dict[str, str]]:
     title, abstract, *claims = texts
     patent = f"Title: {title}\nAbstract: {abstract}\nClaims: {' '.join(claims)}"
-    request = {
-        "model": settings.model,
-        "messages": [
-            {"role": "system", "content": _TASK},
-            {"role": "user", "content": f"{patent[: settings.characters]}\n\nIPC subclasses:"},
-        ],
-        "temperature": 0,
-        "max_tokens": settings.answer_tokens,
-    }
-    url = f"{settings.endpoint.rstrip('/')}/chat/completions"
-    digest = hashlib.sha256(json.dumps([url, request]).encode()).hexdigest()
-    cached = cache_home() / "answers" / f"{digest}.json"
-    if cached.exists():
-        return json.loads(cached.read_bytes())
-    try:
-        reply = client.post(url, json=request).raise_for_status().json()
-        answer = str(reply["choices"][0]["message"]["content"] or "")
-    except (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError) as error:
-        raise CspcError(
-            f"{url} gave no answer ({first_line(error)}). Check baseline.endpoint, baseline.model "
-            "and CSPC_LLM_KEY. The answers so far are kept."
-        ) from error
-    write_json(cached, answer)
-    return answer
+    return [
+        {"role": "system", "content": _TASK},
+        {"role": "user", "content": f"{patent[:characters]}\n\nIPC subclasses:"},
+    ]

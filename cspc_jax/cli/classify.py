@@ -1,8 +1,9 @@
-"""`cspc predict` and `cspc evaluate`."""
+"""`cspc predict`, `cspc evaluate` and `cspc embed`."""
 
 import argparse
 import contextlib
 import gc
+import io
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -31,10 +32,14 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
     evaluate.add_argument("--per-label", action="store_true", help="add a row per subclass")
     evaluate.set_defaults(run=_evaluate)
+    embed = _add(commands, "embed", "print each patent's vector as JSON Lines")
+    add_output_flags(embed, "write an .npz file of ids and vectors instead", required=False)
+    embed.set_defaults(run=_embed)
 
 
 def add_model_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", help="a folder or a name on the hub (default: the ready model)")
+    parser.add_argument("--trust-code", action="store_true", help="run a model's own Python file")
 
 
 def _add(commands: argparse._SubParsersAction, name: str, purpose: str) -> argparse.ArgumentParser:
@@ -93,7 +98,9 @@ def _load(arguments: argparse.Namespace) -> "Classifier":
     with _never_collected() if arguments.owns_process else contextlib.nullcontext():
         from cspc_jax.inference.classifier import Classifier
 
-        return Classifier.load(arguments.model, cache=arguments.cache)
+        return Classifier.load(
+            arguments.model, cache=arguments.cache, trust_code=arguments.trust_code
+        )
 
 
 @contextlib.contextmanager
@@ -121,3 +128,29 @@ def _evaluate(arguments: argparse.Namespace) -> int:
         if arguments.per_label:
             print("\n" + markdown_table(list(rows[0]), [list(row.values()) for row in rows]))
     return entries.finish()
+
+
+def _embed(arguments: argparse.Namespace) -> int:
+    entries, output = Input(arguments), arguments.out and output_of(arguments)
+    if output:
+        if output.path.suffix != ".npz":
+            raise CspcError(f"--out must end in .npz, not {output.path.name}.")
+        output.check_file()
+
+    import numpy as np
+
+    from cspc_jax.chunks import chunks
+    from cspc_jax.inference.classifier import PATENTS_AT_ONCE
+
+    classifier, ids, vectors = _load(arguments), [], []
+    for some in chunks((entry.patent for entry in entries if entry.patent), PATENTS_AT_ONCE):
+        for patent, vector in zip(some, classifier.embed(some), strict=True):
+            if output:
+                ids.append(patent.id)
+                vectors.append(vector)
+            else:
+                print_json({"id": patent.id, "vector": vector.astype(float).round(6).tolist()})
+    if (code := entries.finish()) == 0 and output:
+        np.savez(content := io.BytesIO(), ids=np.array(ids), vectors=np.array(vectors))
+        output.write(content.getvalue())
+    return code

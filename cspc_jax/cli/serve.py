@@ -21,7 +21,7 @@ def _serve(arguments: argparse.Namespace) -> None:
     from cspc_jax.web.app import create_app
     from cspc_jax.web.base import listen, serve
 
-    classifier = Classifier.load(arguments.model)
+    classifier = Classifier.load(arguments.model, trust_code=arguments.trust_code)
     classifier.warm_up()
     loopback = arguments.host in ("127.0.0.1", "localhost")
     app = create_app(classifier, int(arguments.max_megabytes * 1e6), arguments.max_queue, loopback)

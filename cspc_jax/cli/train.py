@@ -143,7 +143,7 @@ def _dataset(arguments: argparse.Namespace) -> None:
         from cspc_jax.files.sources import find_source
         from cspc_jax.labels.space import load_titles
 
-        source = find_source(settings.data.source)
+        source = find_source(settings.data)
         labels = load_titles(settings.data, as_training_data=False).subclasses
         print(load_data(source, labels, settings.data, settings.encoder).dataset.folder)
 

@@ -34,6 +34,7 @@ def gather_graphs(examples: Sequence[Example], capacity: Capacity) -> Graphs:
         claim_owners=np.full(spare + 1, -1, np.int32),
         citations=np.full((capacity.citations + 1, 2), spare, np.int32),
         siblings=np.full((capacity.siblings + 1, 2), spare, np.int32),
+        independent=np.zeros(spare + 1, bool),
     )
     first_claim, used = 0, [0, 0]
     for index, example in enumerate(examples):
@@ -43,6 +44,7 @@ def gather_graphs(examples: Sequence[Example], capacity: Capacity) -> Graphs:
             target[used[kind] : used[kind] + len(edges)] = edges + first_claim
             used[kind] += len(edges)
         graphs.claim_owners[first_claim : first_claim + len(example.claim_numbers)] = index
+        graphs.independent[first_claim + np.array(example.independent, int)] = True
         first_claim += len(example.claim_numbers)
     return graphs
 

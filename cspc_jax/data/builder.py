@@ -24,8 +24,8 @@ from cspc_jax.config_schema import DataSettings, EncoderSettings
 from cspc_jax.data.examples import Example, Preprocessor
 from cspc_jax.data.hub import EncoderSpec
 from cspc_jax.data.records import record_features, to_record
+from cspc_jax.data.shards import SHARD_SIZE, Shards, read_shard
 from cspc_jax.data.sizes import Sizes
-from cspc_jax.data.splits import SHARD_SIZE, Shards, read_shard
 from cspc_jax.devices.gpus import allocate_memory_on_demand
 from cspc_jax.errors import CspcError
 from cspc_jax.patents.symbols import subclasses_of
@@ -45,11 +45,17 @@ class PreprocessorSpec:
     with_vectors: bool
 
     @classmethod
-    def of(cls, data: DataSettings, encoder: EncoderSettings) -> "PreprocessorSpec":
+    def of(
+        cls, data: DataSettings, encoder: EncoderSettings, marks_sections: bool = True
+    ) -> "PreprocessorSpec":
         tokens, precision = data.max_tokens, encoder.precision
-        reader = EncoderSpec(encoder.name, tokens, encoder.pooling, encoder.prefix, precision)
+        reader = EncoderSpec(
+            encoder.name, tokens, encoder.pooling, encoder.prefix, precision, marks_sections
+        )
         selector = (
-            EncoderSpec(data.selector, tokens, precision=precision) if data.selector else reader
+            EncoderSpec(data.selector, tokens, precision=precision, marks_sections=marks_sections)
+            if data.selector
+            else reader
         )
         return cls(reader, selector, data.max_claims, data.selection, with_vectors=encoder.frozen)
 

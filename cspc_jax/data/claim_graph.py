@@ -16,6 +16,11 @@ class ClaimEdges(NamedTuple):
     siblings: Int[np.ndarray, "E2 2"]  # Both ways.
 
 
+def independent_among(claims: Sequence[Claim], selected: Sequence[int]) -> tuple[int, ...]:
+    """The edges can't tell: a claim whose parents were not selected has none either."""
+    return tuple(node for node, position in enumerate(selected) if not claims[position].parents)
+
+
 def reconstruct_edges(claims: Sequence[Claim], selected: Sequence[int]) -> ClaimEdges:
     node_of = {position: node for node, position in enumerate(selected)}
     # What stands in for a claim as a parent: itself if selected, else its nearest selected

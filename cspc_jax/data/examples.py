@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Float
 
-from cspc_jax.data.claim_graph import ClaimEdges, reconstruct_edges
+from cspc_jax.data.claim_graph import ClaimEdges, independent_among, reconstruct_edges
 from cspc_jax.data.packing import Tokens
-from cspc_jax.data.text_encoder import TextEncoder
+from cspc_jax.data.text_encoder import ABSTRACT, CLAIM, TextEncoder
 from cspc_jax.models.bert import Bert
 from cspc_jax.patents.claims import Claim
 from cspc_jax.patents.record import Patent, summary_of
@@ -26,6 +26,7 @@ class Example:
     date: str = ""
     cpc: tuple[str, ...] = ()
     all_claims: tuple[str, ...] = ()  # Selected or not.
+    independent: tuple[int, ...] = ()  # Positions among the selected claims.
 
     @property
     def parts(self) -> frozenset[str]:
@@ -45,7 +46,7 @@ class Preprocessor:
     def __call__(self, patents: Sequence[Patent], embed: bool = True) -> list[Example]:
         selector = _Memo(self.selector)
         encoder = selector if self.encoder is self.selector else _Memo(self.encoder)
-        to_rank = [self._texts_to_rank(patent) for patent in patents]
+        to_rank = [_sections(self._texts_to_rank(patent), 1) for patent in patents]
         selector.vectors([text for texts in to_rank for text in texts])  # Together, to pack well.
         examples = []
         for patent, ranked in zip(patents, to_rank, strict=True):
@@ -59,16 +60,18 @@ class Preprocessor:
                 cpc=patent.cpc,
                 texts=texts,
                 claim_numbers=[claims[place].number for place in selected],
-                tokens=encoder.tokens(texts),
+                tokens=encoder.tokens(_sections(texts, 2)),
                 edges=reconstruct_edges(claims, selected),
                 all_claims=tuple(claim.text for claim in patent.claims),
+                independent=independent_among(claims, selected),
             )
             examples.append(example)
         if not embed:
             return examples
-        encoder.vectors([text for example in examples for text in example.texts])
+        encoder.vectors([text for example in examples for text in _sections(example.texts, 2)])
         return [
-            dataclasses.replace(e, vectors=np.stack(encoder.vectors(e.texts))) for e in examples
+            dataclasses.replace(e, vectors=np.stack(encoder.vectors(_sections(e.texts, 2))))
+            for e in examples
         ]
 
     def _select(self, patent: Patent, ranked: Sequence[Float[np.ndarray, " D"]]) -> list[int]:
@@ -90,7 +93,9 @@ class Preprocessor:
     def with_encoder(self, bert: Bert) -> "Preprocessor":
         """The same, reading with fine-tuned weights. Claims are still selected as before."""
         frozen = self.encoder
-        tuned = TextEncoder(bert, frozen.tokenizer, frozen.max_tokens, frozen.prefix)
+        tuned = TextEncoder(
+            bert, frozen.tokenizer, frozen.max_tokens, frozen.prefix, None, frozen.section_tokens
+        )
         selector = self.selector if self.selection == "similarity" else tuned  # Unused: keep none.
         return dataclasses.replace(self, encoder=tuned, selector=selector)
 
@@ -115,20 +120,31 @@ def most_similar(
     return sorted(np.argsort(-similarity, kind="stable")[:count].tolist())
 
 
+_Text = tuple[str, str]  # With its section.
+
+
+def _sections(texts: Sequence[str], first_claim: int) -> list[_Text]:
+    return [(text, ABSTRACT if place < first_claim else CLAIM) for place, text in enumerate(texts)]
+
+
 class _Memo:
     """Selection and the example read the same texts; each is tokenized and embedded once."""
 
     def __init__(self, encoder: TextEncoder):
         self._encoder = encoder
-        self._tokens: dict[str, Tokens] = {}
-        self._vectors: dict[str, Float[np.ndarray, " D"]] = {}
+        self._tokens: dict[_Text, Tokens] = {}
+        self._vectors: dict[_Text, Float[np.ndarray, " D"]] = {}
 
-    def tokens(self, texts: Sequence[str]) -> list[Tokens]:
-        if new := [text for text in dict.fromkeys(texts) if text not in self._tokens]:
-            self._tokens.update(zip(new, self._encoder.tokenize(new), strict=True))
+    def tokens(self, texts: Sequence[_Text]) -> list[Tokens]:
+        for section in (ABSTRACT, CLAIM):
+            if new := [
+                x for x in dict.fromkeys(texts) if x[1] == section and x not in self._tokens
+            ]:
+                tokens = self._encoder.tokenize([text for text, _ in new], section)
+                self._tokens.update(zip(new, tokens, strict=True))
         return [self._tokens[text] for text in texts]
 
-    def vectors(self, texts: Sequence[str]) -> list[Float[np.ndarray, " D"]]:
+    def vectors(self, texts: Sequence[_Text]) -> list[Float[np.ndarray, " D"]]:
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
             vectors = self._encoder.embed_tokens(self.tokens(new))
             self._vectors.update(zip(new, vectors, strict=True))

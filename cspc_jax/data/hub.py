@@ -4,10 +4,12 @@ import dataclasses
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from flax import nnx
+from tokenizers import Tokenizer
 
-from cspc_jax.data.text_encoder import TextEncoder
+from cspc_jax.data.text_encoder import ABSTRACT, CLAIM, TextEncoder
 from cspc_jax.data.vector_cache import vector_cache_dir
 from cspc_jax.errors import CspcError
 from cspc_jax.models import pretrained
@@ -15,7 +17,16 @@ from cspc_jax.models.bert import Bert
 from cspc_jax.models.weights import with_weights
 from cspc_jax.storage import local_or_hub, refusing_damage, user_path
 
-_SMALL_FILES = ["config*.json", "*token*.json", "vocab.txt", "1_Pooling/config.json"]
+_VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json")
+_SMALL_FILES = [
+    "config*.json",
+    "*token*.json",
+    "merges.txt",
+    "modules.json",
+    "1_Pooling/config.json",
+]
+_SMALL_FILES += _VOCABULARIES
+_POOLINGS = {"mean": "mean", "mean_tokens": "mean", "cls": "cls", "cls_token": "cls"}
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,6 +38,7 @@ class EncoderSpec:
     pooling: str = "auto"
     prefix: str = "auto"
     precision: str = "auto"
+    marks_sections: bool = True  # With [abstract] and [claim], where the vocabulary has them.
 
     def open(self, cached: bool = True) -> TextEncoder:
         with refusing_damage(Path(self.name), "encoder"):
@@ -36,42 +48,66 @@ class EncoderSpec:
         exported = user_path(self.name) / "encoder"
         if (exported / "encoder.json").exists():
             return TextEncoder.load(exported, cache_dir, self.max_tokens, self.precision)
-        folder = self._folder()
-        pooling = _own_pooling(folder) if self.pooling == "auto" else self.pooling
-        config = pretrained.read_config(folder, pooling)
+        folder = local_or_hub(self.name, _SMALL_FILES)  # What can't be used needs no weights.
+        if not (
+            (folder / "config.json").exists() and any((folder / x).exists() for x in _VOCABULARIES)
+        ):
+            raise CspcError(
+                f"{self.name} is not an encoder: it needs config.json, and one of "
+                f"{', '.join(_VOCABULARIES)}."
+            )
+        hub = pretrained.read_hub_config(folder, self.name)
+        pooling = _own_pooling(self.name, folder) if self.pooling == "auto" else self.pooling
+        config = pretrained.bert_config(hub, pooling)
         bert = with_weights(
             lambda: Bert(config, precision=self.precision, rngs=nnx.Rngs(0)),
-            pretrained.read_weights(folder, config),
+            pretrained.read_weights(self._with_weights(), config),
         )
-        from transformers import BertTokenizer, MPNetTokenizer  # Slow to import.
-
-        family = MPNetTokenizer if config.relative_buckets else BertTokenizer
-        tokenizer = family.from_pretrained(folder).backend_tokenizer
+        tokenizer = _own_tokenizer(folder, hub)
         prefix = _own_prefix(self.name, folder) if self.prefix == "auto" else self.prefix
-        return TextEncoder(bert, tokenizer, self.max_tokens, prefix, cache_dir)
+        marks = {x: id for x in (ABSTRACT, CLAIM) if (id := tokenizer.token_to_id(f"[{x}]"))}
+        has_marks = self.marks_sections and self.prefix == "auto" and len(marks) == 2
+        return TextEncoder(
+            bert, tokenizer, self.max_tokens, prefix, cache_dir, marks if has_marks else {}
+        )
 
-    def _folder(self) -> Path:
-        for weights in pretrained.WEIGHT_FILES:  # Fetch the second only where the first is absent.
+    def _with_weights(self) -> Path:
+        for weights in pretrained.WEIGHT_FILES:  # Fetch the next only where this one is absent.
             folder = local_or_hub(self.name, [*_SMALL_FILES, weights])
             if (folder / weights).exists():
                 break
-        vocabulary = (folder / "vocab.txt").exists() or (folder / "tokenizer.json").exists()
-        if not (vocabulary and (folder / "config.json").exists()):
-            raise CspcError(
-                f"{self.name} is not an encoder: it needs config.json, "
-                "and vocab.txt or tokenizer.json."
-            )
         return folder
 
 
-def _settings(path: Path) -> dict:
+def _own_tokenizer(folder: Path, hub: Any) -> Tokenizer:
+    from transformers import AutoTokenizer  # Slow to import.
+
+    return AutoTokenizer.from_pretrained(
+        folder, config=hub, trust_remote_code=False
+    ).backend_tokenizer
+
+
+def _settings(path: Path) -> Any:
     return json.loads(path.read_bytes()) if path.exists() else {}
 
 
-def _own_pooling(folder: Path) -> str:
+def _own_pooling(name: str, folder: Path) -> str:
+    modules = [each["type"].rpartition(".")[2] for each in _settings(folder / "modules.json") or []]
     pooling = _settings(folder / "1_Pooling" / "config.json")
-    uses_cls = pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
-    return "cls" if uses_cls else "mean"
+    modes = [
+        key.removeprefix("pooling_mode_")
+        for key, x in pooling.items()
+        if x is True and "mode" in key
+    ]
+    mode = str(pooling.get("pooling_mode") or "+".join(modes) or "mean")
+    lacking = [each for each in modules if each not in ("Transformer", "Pooling", "Normalize")]
+    if lacking or mode not in _POOLINGS:
+        part = f"a {lacking[0]} module" if lacking else f"{mode} pooling"
+        raise CspcError(
+            f"{name} has {part}, which is not supported, so its vectors would not be its own. "
+            "To use its transformer alone, set encoder.pooling to mean or cls."
+        )
+    return _POOLINGS[mode]
 
 
 def _own_prefix(name: str, folder: Path) -> str:

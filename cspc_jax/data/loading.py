@@ -12,6 +12,7 @@ from cspc_jax.data.builder import PreprocessorSpec, open_preprocessor
 from cspc_jax.data.dataset import Dataset, Split
 from cspc_jax.data.examples import Preprocessor
 from cspc_jax.data.preparing import prepare_dataset
+from cspc_jax.data.splitting import Splitting
 from cspc_jax.errors import CspcError
 from cspc_jax.files.sources import Source
 
@@ -23,6 +24,7 @@ class Data:
     dataset: Dataset
     preprocessor: Preprocessor
     train_weights: Float[np.ndarray, " examples"]
+    is_old_run: bool = False
 
     @property
     def train(self) -> Split:
@@ -39,17 +41,26 @@ class Data:
 
 
 def load_data(
-    source: Source, labels: Sequence[str] | None, data: DataSettings, encoder: EncoderSettings
+    source: Source,
+    labels: Sequence[str] | None,
+    data: DataSettings,
+    encoder: EncoderSettings,
+    is_old_run: bool = False,
 ) -> Data:
+    """An old run keeps the splits and tokens with which it began."""
     origins = [file.origin for file in source.files]
     if source.dataset:
         origins = Dataset.open(source.dataset).recipe.get("origins", [0])
     weights = _source_weights(data.weights, 1 + max(origins, default=0))
-    spec = PreprocessorSpec.of(data, encoder)
-    dataset = prepare_dataset(source, labels, spec, data)
+    spec = PreprocessorSpec.of(data, encoder, marks_sections=not is_old_run)
+    dataset = prepare_dataset(
+        source, labels, spec, data, Splitting.of(data, keeps_twins=not is_old_run)
+    )
     sizes = ", ".join(f"{name} {len(split)}" for name, split in dataset.splits.items())
     _log.info("%s\nDataset: %s (%s)", dataset.input_summary, dataset.folder, sizes)
-    return Data(dataset, open_preprocessor(spec), weights[dataset.splits["train"].origins])
+    return Data(
+        dataset, open_preprocessor(spec), weights[dataset.splits["train"].origins], is_old_run
+    )
 
 
 def _source_weights(given: Sequence[float], sources: int) -> Float[np.ndarray, " sources"]:

@@ -1,6 +1,7 @@
 """A dataset found by its sources and settings, and built by all hosts together if it is absent."""
 
 import contextlib
+import dataclasses
 import hashlib
 import json
 import logging
@@ -19,7 +20,8 @@ from cspc_jax.config_schema import DataSettings
 from cspc_jax.data import builder
 from cspc_jax.data.builder import PreprocessorSpec, open_preprocessor
 from cspc_jax.data.dataset import FORMAT_VERSION, Dataset
-from cspc_jax.data.splits import write_shards
+from cspc_jax.data.shards import write_shards
+from cspc_jax.data.splitting import Splitting
 from cspc_jax.devices.hosts import from_first_host, is_first_host, wait_for_all_hosts
 from cspc_jax.errors import CspcError
 from cspc_jax.files.entries import ReadOptions
@@ -30,10 +32,18 @@ _log = logging.getLogger(__name__)
 
 
 def prepare_dataset(
-    source: Source, labels: Sequence[str] | None, spec: PreprocessorSpec, settings: DataSettings
+    source: Source,
+    labels: Sequence[str] | None,
+    spec: PreprocessorSpec,
+    settings: DataSettings,
+    splitting: Splitting,
 ) -> Dataset:
     """Without `labels`, they are the training patents' subclasses. Every host must call this."""
     if source.dataset:
+        if (splitting.by, splitting.fraction) != ("number", 1):
+            raise CspcError(
+                "A built dataset can't be split or sampled anew. Give the patent files."
+            )
         return _open_matching(source.dataset, spec)
     for path in source.passed_over:
         _log.warning("Not read, being of another kind: %s", path)
@@ -41,6 +51,7 @@ def prepare_dataset(
         "sources": source.digests(),
         "origins": [file.origin for file in source.files],
         "columns": dict(ReadOptions.from_setting(settings.columns).columns),
+        "splitting": dataclasses.asdict(splitting),
         "labels": labels and _digest(labels),
     }
     home = user_path(settings.dir) if settings.dir else cache_home() / "datasets"
@@ -51,7 +62,7 @@ def prepare_dataset(
             family.mkdir(parents=True, exist_ok=True)
             stack.enter_context(filelock.FileLock(family / f".{folder.parent.name}.lock"))
         if from_first_host(is_first_host() and not folder.exists()):
-            _build(folder, source.files, spec, labels, recipe, settings)
+            _build(folder, source.files, spec, labels, recipe, settings, splitting)
         if is_first_host():
             default = {"default_config_name": folder.parent.name}
             write_json(family / ".config" / "metadata.json", default)
@@ -62,10 +73,10 @@ def prepare_dataset(
 def _open_matching(folder: Path, spec: PreprocessorSpec) -> Dataset:
     dataset = Dataset.open(folder)
     for key, value in _settings(spec).items():
-        if dataset.recipe[key] != value:
+        if dataset.recipe.get(key, {}) != value:
             raise CspcError(
                 f"The dataset {folder} was built with another {key} "
-                f"({dataset.recipe[key]}). Use its settings, or give the patent files."
+                f"({dataset.recipe.get(key)}). Use its settings, or give the patent files."
             )
     return dataset
 
@@ -78,6 +89,7 @@ def _settings(spec: PreprocessorSpec) -> dict[str, Any]:
         "max_tokens": preprocessor.encoder.max_tokens,
         "selection": spec.selection,
         "frozen": spec.with_vectors,
+        "section_tokens": preprocessor.encoder.section_tokens,
     } | {role: [e.fingerprint, e.vocabulary_fingerprint, e.prefix] for role, e in encoders.items()}
 
 
@@ -92,6 +104,7 @@ def _build(
     labels: Sequence[str] | None,
     recipe: dict[str, Any],
     settings: DataSettings,
+    splitting: Splitting,
 ) -> None:
     """The first host parses and splits, all hosts write records, and the first one publishes."""
     scratch = partial_folder(folder)
@@ -100,7 +113,8 @@ def _build(
         if is_first_host():
             work.mkdir()
             reading = ReadOptions.from_setting(settings.columns)
-            shards = write_shards(sources, reading, work, settings.workers or os.cpu_count() or 1)
+            workers = settings.workers or os.cpu_count() or 1
+            shards = write_shards(sources, reading, splitting, work, workers)
             (work / "shards").write_bytes(pickle.dumps(shards))
         wait_for_all_hosts()
         shards = pickle.loads((work / "shards").read_bytes())  # Written just now, by this build.
@@ -116,7 +130,7 @@ def _build(
             manifest = {
                 "format_version": FORMAT_VERSION,
                 "recipe": recipe,
-                "account": str(shards.tally),
+                "account": shards.summary,
             }
             write_json(scratch / DATASET_MANIFEST, manifest)
 

@@ -36,6 +36,7 @@ def record_features(
         "token_mask": tensor(np.bool_, texts, max_tokens),
         "claim_numbers": tensor(np.int32, room.claims),
         "claim_mask": tensor(np.bool_, room.claims),
+        "claim_independent": tensor(np.bool_, room.claims),
         "citation_edges": tensor(np.int32, room.citations, 2),
         "citation_mask": tensor(np.bool_, room.citations),
         "coreference_edges": tensor(np.int32, room.siblings, 2),
@@ -67,6 +68,7 @@ def to_record(
         "token_mask": token_mask,
         "claim_numbers": _padded(np.array(example.claim_numbers, np.int32), room.claims),
         "claim_mask": np.arange(room.claims) < len(example.claim_numbers),
+        "claim_independent": np.isin(range(room.claims), example.independent),
         "citation_edges": _padded(example.edges.citations, room.citations),
         "citation_mask": np.arange(room.citations) < len(example.edges.citations),
         "coreference_edges": _padded(example.edges.siblings, room.siblings),
@@ -80,6 +82,8 @@ def to_record(
 def from_record(record: Mapping[str, Any]) -> Example:
     texts = 2 + int(record["claim_mask"].sum())
     lengths = record["token_mask"].sum(1)
+    citations = record["citation_edges"][record["citation_mask"]]
+    cites_none = np.bincount(citations[:, 0]) == 1  # The best guess, for an older dataset.
     return Example(
         id=record["id"].decode(),
         ipc=tuple(code.decode() for code in record["ipc"]),
@@ -87,13 +91,14 @@ def from_record(record: Mapping[str, Any]) -> Example:
         claim_numbers=record["claim_numbers"][: texts - 2].tolist(),
         tokens=[record["tokens"][text, : lengths[text]] for text in range(texts)],
         edges=ClaimEdges(
-            record["citation_edges"][record["citation_mask"]],
+            citations,
             record["coreference_edges"][record["coreference_mask"]],
         ),
         vectors=record["vectors"][:texts] if "vectors" in record else None,
         date=record.get("date", b"").decode(),  # Format 1 lacks these three.
         cpc=tuple(code.decode() for code in record.get("cpc", ())),
         all_claims=tuple(claim.decode() for claim in record.get("all_claims", ())),
+        independent=tuple(np.flatnonzero(record.get("claim_independent", cites_none)).tolist()),
     )
 
 

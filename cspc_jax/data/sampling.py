@@ -8,22 +8,42 @@ import numpy as np
 from jaxtyping import Int
 
 Indices = Int[np.ndarray, " B"]
+Labels = Sequence[Sequence[str]]  # Of each patent.
 
 
-def mixed_draws(
-    labels: Sequence[Sequence[str]], count: int, by_label: float, rng: np.random.Generator
+def epoch_draws(
+    labels: Labels, batch_size: int, by_label: float, rng: np.random.Generator
 ) -> Indices:
-    """Each draw is uniform over patents or, with probability `by_label`, uniform over labels."""
+    """Whole batches of every patent once, and of as many draws by label as make up that share."""
+    labelled = [patent for patent, symbols in enumerate(labels) if symbols]
+    wanted = round(len(labelled) / (1 - by_label)) if by_label < 1 else len(labelled)
+    count = -(-wanted // batch_size) * batch_size
+    extra = min(round(by_label * count), count - len(labelled)) if by_label < 1 else count
+    plain = np.resize(rng.permutation(labelled), count - extra)
+    return np.concatenate([plain, draws_by_label(labels, extra, rng)])
+
+
+def draws_by_label(labels: Labels, count: int, rng: np.random.Generator) -> Indices:
+    """Uniform over labels, and then over the label's patents."""
     patents_of = collections.defaultdict(list)
     for patent, symbols in enumerate(labels):
         for symbol in symbols:
             patents_of[symbol].append(patent)
     pools = list(patents_of.values())
+    chosen = (pools[rng.integers(len(pools))] for _ in range(count))
+    return np.array([pool[rng.integers(len(pool))] for pool in chosen], np.int64)
+
+
+def replacing_draws(
+    labels: Labels, count: int, by_label: float, rng: np.random.Generator
+) -> Indices:
+    """Draws by label take the place of others. Right where all or none are by label; old runs
+    resume with it too.
+    """
     labelled = [patent for patent, symbols in enumerate(labels) if symbols]
     draws = np.resize(rng.permutation(labelled), count)
-    for place in np.flatnonzero(rng.random(count) < by_label):
-        pool = pools[rng.integers(len(pools))]
-        draws[place] = pool[rng.integers(len(pool))]
+    places = np.flatnonzero(rng.random(count) < by_label)
+    draws[places] = draws_by_label(labels, len(places), rng)
     return draws
 
 

@@ -1,5 +1,6 @@
 """Source files parsed in parallel, freed of duplicates, and cut into shards of three splits."""
 
+import collections
 import concurrent.futures
 import contextlib
 import gzip
@@ -12,13 +13,15 @@ from typing import IO, NamedTuple, cast
 
 from tqdm import tqdm
 
+from cspc_jax.data.splitting import Facts, Splitting
 from cspc_jax.errors import CspcError
+from cspc_jax.files.cells import cell_text
 from cspc_jax.files.entries import ReadOptions
 from cspc_jax.files.reading import read_entries
-from cspc_jax.files.sources import SourceFile
+from cspc_jax.files.sources import SPLITS, SourceFile
 from cspc_jax.files.tally import Tally
 from cspc_jax.patents.limits import MIB
-from cspc_jax.patents.record import Patent, identity_of
+from cspc_jax.patents.record import Patent
 
 SHARD_SIZE = 512
 _WORTH_PROCESSES = 16 * MIB
@@ -28,40 +31,59 @@ class Shards(NamedTuple):
     files: dict[str, list[Path]]
     origins: dict[Path, list[int]]  # Of each shard's patents.
     train_subclasses: list[str]
+    summary: str  # What was read, and where it went.
+
+
+class _Parsed(NamedTuple):
+    path: Path
+    facts: list[Facts]
     tally: Tally
 
 
 def write_shards(
-    sources: Sequence[SourceFile], options: ReadOptions, folder: Path, workers: int
+    sources: Sequence[SourceFile],
+    options: ReadOptions,
+    splitting: Splitting,
+    folder: Path,
+    workers: int,
 ) -> Shards:
     """Of patents with the same number the first stays, with test and validation files first."""
     sources = sorted(sources, key=lambda s: ("test", "validation", "train", None).index(s.split))
-    has_validation = any(source.split == "validation" for source in sources)
-    shards = Shards(files={}, origins={}, train_subclasses=[], tally=Tally())
-    seen: set[bytes] = set()
-    subclasses: set[str] = set()
-    for source, parsed, tally in _parse_all(sources, options, folder, workers):
-        shards.tally.add(tally)
-        for patent in read_shard(parsed):
-            identity = identity_of(patent)
-            if identity in seen or not patent.ipc:
-                reason = "a duplicate" if patent.ipc else "no IPC code"
-                shards.tally.drop(f"{reason}: {patent.id}", str(source.path))
+    parsed, tally = list(_parse_all(sources, options, splitting, folder, workers)), Tally()
+    first: dict[bytes, Facts] = {}
+    for file in parsed:
+        tally.add(file.tally)
+        for facts in file.facts:
+            first.setdefault(facts.identity, facts)
+    splits, leaks = splitting.splits(list(first.values()))
+    split_of = dict(zip(first, splits, strict=True))
+    shards, subclasses, lines = Shards({}, {}, [], ""), set[str](), []
+    for source, file in zip(sources, parsed, strict=True):
+        counts = collections.Counter[str]()
+        for patent, facts in zip(read_shard(file.path), file.facts, strict=True):
+            if not (split := split_of.pop(facts.identity, None)):
+                tally.drop(f"a duplicate: {patent.id}", str(source.path))
                 continue
-            seen.add(identity)
-            split = _split_of(identity, source.split, has_validation)
-            if split == "train":
-                subclasses.update(patent.subclasses)
-            files = shards.files.setdefault(split, [])
-            if not files or len(shards.origins[files[-1]]) == SHARD_SIZE:
-                files.append(folder / f"{split}-{len(files)}")
-            shards.origins.setdefault(files[-1], []).append(source.origin)
-            with _open(files[-1], "ab") as file:
-                pickle.dump(patent, file)
-        parsed.unlink()
+            counts[split] += 1
+            subclasses.update(patent.subclasses if split == "train" else ())
+            _append(shards, patent, split, source.origin, folder)
+        file.path.unlink()
+        shares = ", ".join(f"{name} {counts[name]}" for name in SPLITS if counts[name])
+        rule = "" if source.split else f" (split by {splitting.by})"
+        lines.append(f"  {source.path}: {shares or 'no patent'}{rule}")
+    summary = "\n".join([str(tally), "Splits:", *lines, *leaks])
     if "train" not in shards.files:
-        raise CspcError(f"No patent with an IPC code is left to train on.\n{shards.tally}")
-    return shards._replace(train_subclasses=sorted(subclasses))
+        raise CspcError(f"No patent with an IPC code is left to train on.\n{summary}")
+    return shards._replace(train_subclasses=sorted(subclasses), summary=summary)
+
+
+def _append(shards: Shards, patent: Patent, split: str, origin: int, folder: Path) -> None:
+    files = shards.files.setdefault(split, [])
+    if not files or len(shards.origins[files[-1]]) == SHARD_SIZE:
+        files.append(folder / f"{split}-{len(files)}")
+    shards.origins.setdefault(files[-1], []).append(origin)
+    with _open(files[-1], "ab") as file:
+        pickle.dump(patent, file)
 
 
 def read_shard(path: Path) -> Iterator[Patent]:
@@ -75,20 +97,17 @@ def _open(path: Path, mode: str) -> IO[bytes]:
     return cast(IO[bytes], gzip.open(path, mode, compresslevel=1))
 
 
-def _split_of(identity: bytes, named: str | None, has_validation: bool) -> str:
-    tenth = int.from_bytes(identity, "big") % 10
-    if named is None:
-        return {8: "validation", 9: "test"}.get(tenth, "train")
-    return "validation" if named == "train" and not has_validation and tenth == 8 else named
-
-
 def _parse_all(
-    sources: Sequence[SourceFile], options: ReadOptions, folder: Path, workers: int
-) -> Iterator[tuple[SourceFile, Path, Tally]]:
+    sources: Sequence[SourceFile],
+    options: ReadOptions,
+    splitting: Splitting,
+    folder: Path,
+    workers: int,
+) -> Iterator[_Parsed]:
     targets = [folder / f"parsed-{index}" for index in range(len(sources))]
-    jobs = [source.path for source in sources], targets, itertools.repeat(options)
+    jobs = sources, targets, itertools.repeat(options), itertools.repeat(splitting)
     with contextlib.ExitStack() as stack:
-        tallies: Iterator[Tally] = map(_parse, *jobs)
+        parsed: Iterator[_Parsed] = map(_parse, *jobs)
         size = sum(source.path.stat().st_size for source in sources)
         if min(workers, len(sources)) > 1 and size > _WORTH_PROCESSES:
             # Forking a process that has started JAX can deadlock.
@@ -96,15 +115,20 @@ def _parse_all(
                 workers, multiprocessing.get_context("spawn")
             )
             stack.callback(pool.shutdown, cancel_futures=True)
-            tallies = pool.map(_parse, *jobs)
-        progress = tqdm(tallies, "Reading", len(sources), unit="file", leave=False, mininterval=1)
-        yield from zip(sources, targets, progress, strict=True)
+            parsed = pool.map(_parse, *jobs)
+        yield from tqdm(parsed, "Reading", len(sources), unit="file", leave=False, mininterval=1)
 
 
-def _parse(source: Path, target: Path, options: ReadOptions) -> Tally:
-    tally = Tally(notes_duplicates=False)
+def _parse(source: SourceFile, target: Path, options: ReadOptions, splitting: Splitting) -> _Parsed:
+    parsed = _Parsed(target, [], Tally(notes_duplicates=False))
     with _open(target, "wb") as file:
-        for entry in tally.watch(read_entries([source], options)):
-            if entry.patent:
-                pickle.dump(entry.patent, file)
-    return tally
+        for entry in parsed.tally.watch(read_entries([source.path], options)):
+            if not (patent := entry.patent):
+                continue
+            facts = Facts.of(patent, cell_text(entry.fields.get("family")), source.split)
+            if fault := splitting.fault(facts) if patent.ipc else "no IPC code":
+                parsed.tally.drop(f"{fault}: {patent.id}", str(source.path))
+            else:
+                pickle.dump(patent, file)
+                parsed.facts.append(facts)
+    return parsed

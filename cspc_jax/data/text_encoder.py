@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ from cspc_jax.devices.replicas import Replicas
 from cspc_jax.errors import CspcError
 from cspc_jax.models.bert import Bert, BertConfig, PackedTokens
 from cspc_jax.models.weights import weights_of, with_weights
+
+ABSTRACT, CLAIM = "abstract", "claim"  # Titles, and all other texts, count as abstracts.
 
 _SHORTEST_TEXT = 3  # [CLS], one token, [SEP].
 _CHARACTERS_PER_TOKEN = 16  # Well above any real average. Tokenizing the rest would be waste.
@@ -39,16 +41,18 @@ class TextEncoder:
         max_tokens: int,
         prefix: str = "",
         cache_dir: Path | None = None,
+        section_tokens: Mapping[str, int] | None = None,
     ):
+        """`section_tokens` say what kind of text follows, to an encoder that was trained so."""
         if not _SHORTEST_TEXT <= max_tokens <= bert.config.positions:
             raise CspcError(
                 f"This encoder reads {_SHORTEST_TEXT} to {bert.config.positions} tokens, "
                 f"not {max_tokens}. Change data.max_tokens."
             )
         self.bert, self.max_tokens, self.prefix = bert, max_tokens, prefix
-        self.tokenizer = tokenizer
+        self.tokenizer, self.section_tokens = tokenizer, dict(section_tokens or {})
         tokenizer.no_padding()
-        tokenizer.enable_truncation(max_tokens)
+        tokenizer.enable_truncation(max_tokens - bool(section_tokens))
         tokenizer.encode_special_tokens = True  # A "[SEP]" in a patent is text.
         self._graph, state = nnx.split(bert)
         self._replicas = Replicas(state)
@@ -82,12 +86,14 @@ class TextEncoder:
             :16
         ]
 
-    def tokenize(self, texts: Sequence[str]) -> list[Tokens]:
+    def tokenize(self, texts: Sequence[str], section: str = ABSTRACT) -> list[Tokens]:
         """An empty text has no tokens at all, which marks it as missing."""
         heads = [self.prefix + text[: self.max_tokens * _CHARACTERS_PER_TOKEN] for text in texts]
+        mark = [self.section_tokens[section]] if self.section_tokens else []
+        encoded = (encoding.ids for encoding in self.tokenizer.encode_batch_fast(heads))
         return [
-            np.array(encoding.ids if text else [], np.int32)
-            for text, encoding in zip(texts, self.tokenizer.encode_batch_fast(heads), strict=True)
+            np.array(ids[:1] + mark + ids[1:] if text else [], np.int32)
+            for text, ids in zip(texts, encoded, strict=True)
         ]
 
     def embed(self, texts: Sequence[str]) -> Float[np.ndarray, "S D"]:
@@ -142,6 +148,7 @@ class TextEncoder:
             "bert": dataclasses.asdict(self.bert.config),
             "max_tokens": self.max_tokens,
             "prefix": self.prefix,
+            "section_tokens": self.section_tokens,
         }
         (folder / "encoder.json").write_text(json.dumps(settings, indent=2))
         (folder / "tokenizer.json").write_text(self.tokenizer.to_str(), encoding="utf-8")
@@ -162,7 +169,14 @@ class TextEncoder:
         )
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         max_tokens = max_tokens or settings["max_tokens"]
-        return cls(bert, tokenizer, max_tokens, settings["prefix"], cache_dir)
+        return cls(
+            bert,
+            tokenizer,
+            max_tokens,
+            settings["prefix"],
+            cache_dir,
+            settings.get("section_tokens"),
+        )
 
 
 def _rows_per_call(length: int) -> tuple[int, int]:

@@ -10,8 +10,8 @@ NAMES = {
     "micro_f1": "Micro F1",
     "macro_f1": "Macro F1",
     "calibration_error": "Calibration error of the best label",
-    "accepted_at_90": "Accepted unseen, aiming at 90% precision",
-    "precision_of_accepted": "Precision of those accepted",
+    "accepted_at_90": "Passed without review, aiming at 90% precision",
+    "precision_of_accepted": "Precision of those passed",
 } | {
     f"top{k}_macro_{key}": f"TOP@{k} macro {name}"
     for k in (1, 5)

@@ -41,7 +41,7 @@ class Trial(NamedTuple):
 
     def matches(self, workdir: Path, results: Mapping[str, Any]) -> bool:
         same = are_results_of(results, self.settings)
-        return same and not source_changed(workdir, self.settings.data.source)
+        return same and not source_changed(workdir, self.settings.data)
 
     def flags(self) -> list[str]:
         keys = [f"--config.{key}={value}" for key, value in self.overrides.items()]

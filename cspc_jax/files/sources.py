@@ -6,9 +6,11 @@ import glob
 import importlib.resources
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from cspc_jax.config_schema import DataSettings
 from cspc_jax.errors import CspcError
 from cspc_jax.files.reading import list_files
 from cspc_jax.storage import file_digest, user_path
@@ -16,13 +18,24 @@ from cspc_jax.storage import file_digest, user_path
 SAMPLE = Path(str(importlib.resources.files("cspc_jax"))) / "sample"
 SPLITS = ("train", "validation", "test")
 DATASET_MANIFEST = "cspc.json"
-_SPLIT_NAME = re.compile(r"(train|validation|test|val|valid|dev)(?:[-_]\d.*?)?(?:\..*)?", re.I)
+_UNNAMED = "hashed"
+_SPLIT_OF = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["validation", "val", "valid", "dev"], "validation"),
+    **dict.fromkeys(["test", "testing", "holdout", "heldout"], "test"),
+}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_PLAIN_WORDS = {"patent", "patents", "set", "data", "split"}
 
 
 class SourceFile(NamedTuple):
     path: Path
-    split: str | None  # None: by a hash of each patent's number.
+    split: str | None  # None: we split its patents.
     origin: int  # Which of the sources between the commas it belongs to.
+
+    @property
+    def digest(self) -> str:
+        return _digest(self.path, self.path.stat().st_mtime_ns)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,38 +45,76 @@ class Source:
     dataset: Path | None = None
 
     def digests(self) -> list[str]:
-        return [
-            f"{file.split or 'hashed'} {_digest(file.path, file.path.stat().st_mtime_ns)}"
-            for file in self.files
-        ]
+        return [f"{file.split or _UNNAMED} {file.digest}" for file in self.files]
+
+    def split_as(self, digests: Sequence[str]) -> "Source":
+        """With the splits that an earlier run gave these same files."""
+        pairs = [line.split() for line in digests]
+        if [digest for _, digest in pairs] != [file.digest for file in self.files]:
+            return self
+        splits = (None if split == _UNNAMED else split for split, _ in pairs)
+        files = [file._replace(split=x) for file, x in zip(self.files, splits, strict=True)]
+        return dataclasses.replace(self, files=files)
 
 
-def find_source(source: str) -> Source:
-    """From a path, or from paths or patterns joined by commas. Empty means the bundled sample."""
-    if source == "-":
-        raise CspcError("Training reads its source twice, so it needs a file, not standard input.")
-    source = source or str(SAMPLE / "patents")
+def find_source(settings: DataSettings) -> Source:
+    """Each key is a path, or paths or patterns joined by commas. No source means the sample."""
+    source = settings.source or str(SAMPLE / "patents")
+    stated = {"validation": settings.validation, "test": settings.test}
     if os.path.exists(user_path(source) / DATASET_MANIFEST):
+        if any(stated.values()):
+            raise CspcError("A built dataset has its splits. Drop data.validation and data.test.")
         return Source(dataset=user_path(source))
     found: dict[Path, SourceFile] = {}
     passed_over: list[Path] = []
-    parts = [source] if os.path.exists(user_path(source)) else source.split(",")
-    for origin, part in enumerate(parts):
-        given = user_path(part.strip())
-        matches = [] if given.exists() else sorted(glob.glob(str(given)))
-        for root in map(Path, matches or [str(given)]):
+    for split, paths in [(None, source), *((s, paths) for s, paths in stated.items() if paths)]:
+        for origin, root in _roots(paths):
             files, others = list_files([root])
             passed_over += others
             for file in files:
-                names = map(_SPLIT_NAME.fullmatch, reversed(file.relative_to(root.parent).parts))
-                name = next((match[1].lower() for match in names if match), None)
-                split = name if name in (*SPLITS, None) else "validation"
-                found[file] = SourceFile(file, split, origin)
-    named = any(file.split == "train" for file in found.values())
-    return Source(
-        files=[file if named else file._replace(split=None) for file in found.values()],
-        passed_over=passed_over,
-    )
+                own = (
+                    SourceFile(file, split, 0)
+                    if split
+                    else SourceFile(file, _named(file, root), origin)
+                )
+                found[file.resolve()] = own
+    return Source(_completed(list(found.values()), any(stated.values())), passed_over)
+
+
+def _roots(paths: str) -> list[tuple[int, Path]]:
+    if paths == "-":
+        raise CspcError("Training reads its source twice, so it needs a file, not standard input.")
+    roots = []
+    for origin, part in enumerate(
+        [paths] if os.path.exists(user_path(paths)) else paths.split(",")
+    ):
+        given = user_path(part.strip())
+        matches = [] if given.exists() else sorted(glob.glob(str(given)))
+        roots += [(origin, Path(match)) for match in matches or [str(given)]]
+    return roots
+
+
+def _named(file: Path, root: Path) -> str | None:
+    """By a word in its name, or else in a folder's. The given folder may be anyone's "my_test"."""
+    for name in reversed(file.relative_to(root.parent).parts):
+        words = [re.sub("(set|data)$", "", word.lower()) or "set" for word in _WORD.findall(name)]
+        splits = {_SPLIT_OF[word] for word in words if word in _SPLIT_OF}
+        is_vague = name == root.name != file.name and set(words) - _PLAIN_WORDS - _SPLIT_OF.keys()
+        if len(splits) == 1 and not is_vague:
+            return splits.pop()
+    return None
+
+
+def _completed(files: list[SourceFile], has_stated_splits: bool) -> list[SourceFile]:
+    """Beside a test file, the others are for training. Alone, it has to serve for that too."""
+    splits = {file.split for file in files}
+    if "train" in splits and not has_stated_splits:
+        return files
+    if "test" in splits and None in splits:
+        return [file._replace(split=file.split or "train") for file in files]
+    if None in splits or has_stated_splits:
+        return files
+    return [file._replace(split=None) for file in files]
 
 
 @functools.cache

@@ -17,12 +17,14 @@ from cspc_jax.inference.blend import Blend, NeighbourVote, NetworkFeatures
 from cspc_jax.inference.blend_fitting import fit_blend
 from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours
+from cspc_jax.inference.seen import Seen
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.inference.words import WordModel, document_of
 from cspc_jax.labels.space import LabelSpace
 from cspc_jax.models.bert import Bert
 from cspc_jax.models.network import Network
 from cspc_jax.models.operations import unit_rows
+from cspc_jax.patents.record import Patent
 
 _LIBRARIES = ("jax", "flax", "optax", "jraph", "transformers", "tensorflow-datasets")
 _SCHEME_EMPHASIS = 0.5
@@ -46,6 +48,7 @@ def assemble(
     data: Data,
     labels: LabelSpace,
     settings: Settings,
+    start: TrainedModel | None,
 ) -> TrainedModel:
     """Its decision rule is still untuned: see `TrainedModel.evaluated`."""
     neighbours = _neighbours(data.train, features["train"])
@@ -60,6 +63,9 @@ def assemble(
         rule=DecisionRule(),
         neighbours=neighbours,
         groups=_main_groups(labels, features.get("scheme")),
+        seen=Seen.of(
+            (Patent(e.id, *e.texts[:2]) for e in data.train), start.seen if start else None
+        ),
         about={
             "config": settings.publishable(),
             "training_patents": len(data.train),
@@ -69,27 +75,33 @@ def assemble(
     wanted = settings.blend
     if not (wanted.calibrate or wanted.words or wanted.neighbours or wanted.partial_inputs):
         return model
-    model = dataclasses.replace(model, blend=_blend(wanted, data, labels, neighbours))
+    model = dataclasses.replace(model, blend=_blend(wanted, data, labels, neighbours, start))
     blend = fit_blend(model, features.get("validation"), wanted.partial_inputs)
     return dataclasses.replace(model, blend=blend)
 
 
 def _blend(
-    settings: BlendSettings, data: Data, labels: LabelSpace, neighbours: Neighbours
+    settings: BlendSettings,
+    data: Data,
+    labels: LabelSpace,
+    neighbours: Neighbours,
+    start: TrainedModel | None,
 ) -> Blend:
     scheme, origins = labels.scheme, data.train.origins
     truths = scheme.indicators(data.train.subclasses)
     voters = settings.neighbours
     return Blend(
         label_counts=[truths[origins == source].sum(0).tolist() for source in np.unique(origins)],
-        words=_word_model(settings, data, labels) if settings.words else None,
+        words=_word_model(settings, data, labels, start) if settings.words else None,
         reads_all_claims=settings.word_claims == "all",
         word_floor=settings.word_floor,
         vote=NeighbourVote(neighbours, scheme, voters) if voters else None,
     )
 
 
-def _word_model(settings: BlendSettings, data: Data, labels: LabelSpace) -> WordModel:
+def _word_model(
+    settings: BlendSettings, data: Data, labels: LabelSpace, start: TrainedModel | None
+) -> WordModel:
     _log.info("Fitting the word model.")
     scheme = labels.long_texts
 
@@ -99,8 +111,13 @@ def _word_model(settings: BlendSettings, data: Data, labels: LabelSpace) -> Word
 
     truths = [*data.train.subclasses, *([symbol] for symbol, _ in scheme)]
     emphasis = np.append(data.train_weights, np.full(len(scheme), _SCHEME_EMPHASIS, np.float32))
+    earlier = None
+    if start and start.blend.words:
+        relabelling = labels.scheme.indicators([symbol] for symbol in start.scheme.subclasses)
+        words = start.blend.words
+        earlier = dataclasses.replace(words, weights=words.weights @ relabelling)
     return WordModel.fit(
-        documents, labels.scheme.indicators(truths), emphasis, settings.word_weights
+        documents, labels.scheme.indicators(truths), emphasis, settings.word_weights, earlier
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from jaxtyping import Float
 
-from cspc_jax.data.claim_graph import reconstruct_edges
+from cspc_jax.data.claim_graph import independent_among, reconstruct_edges
 from cspc_jax.data.examples import Example, Preprocessor
 from cspc_jax.evaluation.metrics import Ranking
 from cspc_jax.inference.key_words import KeyWords
@@ -136,6 +136,7 @@ def _with_claims(
         claim_numbers=[claims[other].number for other in kept],
         tokens=[example.tokens[slot] for slot in slots],
         edges=reconstruct_edges(claims, kept),
+        independent=independent_among(claims, kept),
         vectors=np.asarray(example.vectors)[slots],
         all_claims=tuple(all_claims),
     )

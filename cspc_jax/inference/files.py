@@ -47,12 +47,13 @@ def evaluate_entries(
     classifier: Classifier, entries: Iterable[Entry], tally: Tally
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The figures over all patents that have IPC codes, and a row for each true subclass."""
-    truths = []
+    truths, seen = [], []
 
     def labelled() -> Iterator[Entry]:
         for entry in entries:
             if entry.patent and entry.patent.ipc:
                 truths.append(entry.patent.subclasses)
+                seen.extend([entry.patent.id] * (entry.patent in classifier._model.seen))
                 yield entry
             elif entry.patent:
                 tally.drop(f"no IPC code: {entry.patent.id}", entry.place)
@@ -67,6 +68,12 @@ def evaluate_entries(
     ]
     if not truths:
         raise CspcError("No patent has an IPC code to compare with. Try --column ipc=NAME.")
+    if seen:
+        _log.warning(
+            "Warning: the model was trained on %d of these %d patents, or on a twin with the same "
+            "abstract, so the figures are too high: %s%s",
+            *(len(seen), len(truths), ", ".join(seen[:5]), ", …" * (len(seen) > 5)),
+        )
     for complaint in classifier._model.scheme.complaints_about(truths):
         _log.warning("%s", complaint)
     counts = LabelCounts.of([ranking.assigned for ranking in rankings], truths)
@@ -75,4 +82,4 @@ def evaluate_entries(
         | {name: round(value, 1) for name, value in counts.of_label(symbol).items()}
         for symbol, patents in counts.true.most_common()
     ]
-    return classifier._model.rule.figures(rankings, truths), rows
+    return classifier._model.rule.figures(rankings, truths) | {"trained_on": len(seen)}, rows

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -25,12 +26,13 @@ from cspc_jax.inference.blend import Blend, NetworkFeatures
 from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.model_card import model_card
 from cspc_jax.inference.neighbours import Neighbours
+from cspc_jax.inference.seen import Seen
 from cspc_jax.labels.aggregation import Parents
 from cspc_jax.labels.captions import Caption, captions_of
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.models.graphs import Graphs
 from cspc_jax.models.heads import LabelNodes
-from cspc_jax.models.network import Network, Outputs, build_network
+from cspc_jax.models.network import Network, Outputs, build_network, own_file
 from cspc_jax.models.version_1 import renamed_from_version_1
 from cspc_jax.models.weights import weights_of, with_weights
 from cspc_jax.outputs import Output
@@ -46,8 +48,9 @@ FORMAT_VERSION = 2
 MANIFEST = "model.json"
 _CONTENTS = (
     "README.md encoder selector network.safetensors blend.json terms.npz words.npz "
-    "neighbours.json neighbours.npy groups.json groups.npy"
+    "neighbours.json neighbours.npy groups.json groups.npy seen.npy network.py"
 ).split()
+_OWN_CODE = "network.py"
 _PATENTS_PER_CALL = 4
 
 
@@ -62,6 +65,7 @@ class TrainedModel:
     rule: DecisionRule
     neighbours: Neighbours
     groups: MainGroups
+    seen: Seen
     about: dict[str, Any]  # Config, figures and library versions, for people to read.
     pinned_encoder: PinnedEncoder | None = None  # If set, it is stored in place of the encoder.
 
@@ -102,6 +106,11 @@ class TrainedModel:
             self.blend.save(scratch)
             self.neighbours.save(scratch)
             self.groups.save(scratch)
+            self.seen.save(scratch)
+            network = dataclasses.asdict(self.network_settings)
+            if file := own_file(network["head"]):
+                shutil.copyfile(file, scratch / _OWN_CODE)
+                network["head"] = f"{_OWN_CODE}:{network['head'].rpartition(':')[2]}"
             files = sorted(path for path in scratch.rglob("*") if path.is_file())
             manifest = {
                 "format_version": FORMAT_VERSION,
@@ -111,7 +120,7 @@ class TrainedModel:
                 "pinned_encoder": self.pinned_encoder and dataclasses.asdict(self.pinned_encoder),
                 "max_claims": self.preprocessor.max_claims,
                 "selection": self.preprocessor.selection,
-                "network": dataclasses.asdict(self.network_settings),
+                "network": network,
                 "about": self.about,
                 "scheme": dataclasses.asdict(self.scheme),
                 "rule": dataclasses.asdict(self.rule),
@@ -123,14 +132,16 @@ class TrainedModel:
             (scratch / "README.md").write_text(card, encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path, cache_dir: Path | None = None) -> "TrainedModel":
-        if not (folder / MANIFEST).exists() and last_good(folder / "model").is_dir():
-            folder = last_good(folder / "model")  # A workdir stands for its model.
+    def load(
+        cls, folder: Path, cache_dir: Path | None = None, trust_code: bool = False
+    ) -> "TrainedModel":
+        folder = model_folder(folder)
         manifest = read_manifest(folder / MANIFEST, "model", FORMAT_VERSION)
         with refusing_damage(folder, "model"):
             for name, digest in manifest["files"].items():
                 if file_digest(folder / name) != digest:
                     raise CspcError(f"{folder / name} is damaged. Copy or export the model again.")
+            settings = _network_settings(manifest["network"], folder, trust_code)
             precision = manifest["about"]["config"]["encoder"]["precision"]
             pinned = None
             if manifest.get("pinned_encoder"):
@@ -143,7 +154,7 @@ class TrainedModel:
                 selector = TextEncoder.load(folder / "selector", cache_dir, None, precision)
             scheme = Scheme(**manifest["scheme"])
             parents = tuple(map(tuple, manifest["parents"]))
-            settings, neighbours = ModelSettings(**manifest["network"]), Neighbours.load(folder)
+            neighbours = Neighbours.load(folder)
             weights = safetensors.numpy.load_file(folder / "network.safetensors")
             if manifest["format_version"] == 1:
                 weights = renamed_from_version_1(weights)
@@ -164,9 +175,28 @@ class TrainedModel:
                 rule=DecisionRule(**manifest["rule"]),
                 neighbours=neighbours,
                 groups=MainGroups.load(folder),
+                seen=Seen.load(folder, neighbours.ids),
                 about=manifest["about"],
                 pinned_encoder=pinned,
             )
+
+
+def model_folder(folder: Path) -> Path:
+    """A workdir stands for its model."""
+    is_workdir = not (folder / MANIFEST).exists() and last_good(folder / "model").is_dir()
+    return last_good(folder / "model") if is_workdir else folder
+
+
+def _network_settings(stored: dict[str, Any], folder: Path, trust_code: bool) -> ModelSettings:
+    if not own_file(stored["head"]):
+        return ModelSettings(**stored)
+    if not trust_code:
+        raise CspcError(
+            f"This model runs code of its own, {folder / _OWN_CODE}. If you trust it, give "
+            "--trust-code, or trust_code=True in Python."
+        )
+    name = stored["head"].rpartition(":")[2]
+    return dataclasses.replace(ModelSettings(**stored), head=f"{folder / _OWN_CODE}:{name}")
 
 
 @functools.partial(jax.jit, static_argnums=0)

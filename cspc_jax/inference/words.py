@@ -21,7 +21,7 @@ _BUCKETS = 2**22  # Terms are hashed, so that no vocabulary grows with the corpu
 _MOST_TERMS = 300_000
 _LABELS_AT_ONCE = 32
 _TEXTS_AT_ONCE = 1000
-_ITERATIONS = 10
+_TOLERANCE, _MOST_ITERATIONS = 0.01, 200  # A larger corpus needs more to get there.
 _PAIR_WEIGHT = 0.6
 WORD = re.compile(r"[a-z]{2,}")
 _PLURAL = re.compile(r"(?<=[a-z]{2}[^su\W])s\b")
@@ -53,8 +53,12 @@ class WordModel:
         targets: csr_array,
         emphasis: Float[np.ndarray, " N"],
         weights_per_label: int,
+        earlier: "WordModel | None" = None,
     ) -> "WordModel":
-        """Ridge regression on TF-IDF. The documents are streamed twice and never held."""
+        """Ridge regression on TF-IDF. The documents are streamed twice and never held.
+
+        With an `earlier` model of the same labels, it learns what that one gets wrong.
+        """
         stop_words, frequency = english_stop_words(), np.zeros(2 * _BUCKETS, np.int32)
         for counts in _count(documents(), stop_words):
             frequency += np.bincount(counts.indices, minlength=len(frequency)).astype(np.int32)
@@ -64,16 +68,34 @@ class WordModel:
         importance = 1 + np.log((1 + len(emphasis)) / (1 + frequency[buckets]))
         importance *= np.where(buckets < _BUCKETS, 1, _PAIR_WEIGHT)
         model = cls(stop_words, buckets, importance.astype(np.float32), csr_array((1, 1)))
+        model = model._extending(earlier, targets.shape[1])
         features = model._features(documents())
         targets = csr_array(targets / np.sqrt(np.maximum(targets.sum(1), 1))[:, None])
 
         def solve(first: int) -> csr_array:
             block = targets[:, first : first + _LABELS_AT_ONCE].toarray().astype(np.float32)
-            return _largest(_ridge(features, block, emphasis), weights_per_label)
+            before = model.weights[:, first : first + _LABELS_AT_ONCE].toarray()
+            change = _ridge(features, block - features @ before if earlier else block, emphasis)
+            return _largest(before + change, weights_per_label)
 
         with concurrent.futures.ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
             blocks = list(pool.map(solve, range(0, targets.shape[1], _LABELS_AT_ONCE)))
         return dataclasses.replace(model, weights=scipy.sparse.hstack(blocks, "csr"))
+
+    def _extending(self, earlier: "WordModel | None", labels: int) -> "WordModel":
+        """With the earlier one's terms and weights too, or else with weights of zero."""
+        if not earlier:
+            return dataclasses.replace(
+                self, weights=csr_array((len(self.buckets), labels), dtype=np.float32)
+            )
+        buckets = np.union1d(self.buckets, earlier.buckets)
+        importance = np.zeros(len(buckets), np.float32)
+        for model in (self, earlier):
+            importance[np.searchsorted(buckets, model.buckets)] = model.importance
+        old = earlier.weights.tocoo()
+        places = np.searchsorted(buckets, earlier.buckets)[old.row], old.col
+        weights = csr_array((old.data, places), (len(buckets), labels))
+        return WordModel(self.stop_words, buckets, importance, weights)
 
     def __call__(self, documents: Iterable[str]) -> Float[np.ndarray, "B C"]:
         return (self._features(documents) @ self.weights).toarray()
@@ -177,7 +199,10 @@ def _ridge(
     """
     dual, residual, direction = np.zeros_like(y), y.copy(), y.copy()
     size = np.square(residual).sum(0)
-    for _ in range(_ITERATIONS):
+    enough = _TOLERANCE**2 * size
+    for _ in range(_MOST_ITERATIONS):
+        if (size <= enough).all():
+            break
         image = x @ (x.T @ direction) + direction / emphasis[:, None]
         step = size / np.maximum((direction * image).sum(0), 1e-20)
         dual += step * direction

@@ -31,9 +31,7 @@ class IndependentClaims(nnx.Module):
     views = 2
 
     def __call__(self, claims: Claims, graphs: Graphs) -> list[Claims]:
-        edges = jnp.bincount(jnp.asarray(graphs.citations)[:, 0], length=len(claims))
-        cites_none = edges == 1  # It has only its self-loop.
-        return [claims, jnp.where(cites_none[:, None], claims, 0)]
+        return [claims, jnp.where(graphs.independent[:, None], claims, 0)]
 
 
 class ClaimGats(nnx.Module):

@@ -13,6 +13,7 @@ class Graphs(NamedTuple):
     claim_owners: Int[np.ndarray, " N"]  # Each claim's patent; -1 for padding.
     citations: Int[np.ndarray, "E 2"]  # Sender, receiver. Padding loops on the last, spare claim.
     siblings: Int[np.ndarray, "E2 2"]
+    independent: Bool[np.ndarray, " N"]
 
     @property
     def text_count(self) -> int:

@@ -1,8 +1,9 @@
-"""Hugging Face checkpoints of BERT and MPNet, translated to our module."""
+"""Hugging Face checkpoints of BERT, MPNet, RoBERTa and XLM-R, translated to our module."""
 
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -11,12 +12,13 @@ from jaxtyping import Float
 
 from cspc_jax.errors import CspcError
 from cspc_jax.models.bert import BertConfig
+from cspc_jax.models.torch_files import read_torch_file
 from cspc_jax.models.weights import Weights
 
-WEIGHT_FILES = ("model.safetensors", "flax_model.msgpack")
+WEIGHT_FILES = ("model.safetensors", "flax_model.msgpack", "pytorch_model.bin")
 
 _RENAMES = (
-    (r"^(bert|mpnet)\.", ""),
+    (r"^(bert|mpnet|roberta)\.", ""),
     (r"embeddings\.word_embeddings\.\w+", "words.embedding"),
     (r"embeddings\.position_embeddings\.\w+", "positions.embedding"),
     (r"embeddings\.token_type_embeddings\.\w+", "token_types"),
@@ -32,28 +34,32 @@ _RENAMES = (
     (r"norm\.(weight|gamma)$", "norm.scale"),
     (r"\.beta$", ".bias"),
 )
-_TASK_HEADS = re.compile(r"(pooler|cls|lm_head|classifier)\.|embeddings\.position_ids")
-_MPNET_FIRST_POSITION = 2  # MPNet counts positions from its padding id plus one.
+_TASK_HEADS = re.compile(r"(pooler|cls|lm_head|classifier)\.|embeddings\.(position|token_type)_ids")
+_FAMILIES = {"bert": "BERT", "mpnet": "MPNet", "roberta": "RoBERTa", "xlm-roberta": "XLM-R"}
 
 
-def read_config(folder: Path, pooling: str) -> BertConfig:
-    from transformers import BertConfig as HubBertConfig  # Slow to import; exports don't need it.
-    from transformers import MPNetConfig
-
+def read_hub_config(folder: Path, name: str) -> Any:
     stored = json.loads((folder / "config.json").read_bytes())
-    kind = stored.get("model_type", "bert")
-    if kind not in ("bert", "mpnet"):
-        raise CspcError(f"{folder} holds a {kind} model. Choose a BERT or MPNet encoder.")
-    hub = (MPNetConfig if kind == "mpnet" else HubBertConfig).from_dict(stored)
+    if (kind := stored.pop("model_type", "bert")) not in _FAMILIES:
+        raise CspcError(f"{name} is a {kind} model. Choose one of {', '.join(_FAMILIES.values())}.")
+    from transformers import AutoConfig  # Slow to import; exports don't need it.
+
+    hub = AutoConfig.for_model(kind, **stored)
     if hub.hidden_act != "gelu" or stored.get("position_embedding_type", "absolute") != "absolute":
-        raise CspcError(f"{folder}: only encoders with GELU and absolute positions are supported.")
+        raise CspcError(f"{name}: only encoders with GELU and absolute positions are supported.")
+    return hub
+
+
+def bert_config(hub: Any, pooling: str) -> BertConfig:
+    kind = hub.model_type
+    first_position = 0 if kind == "bert" else hub.pad_token_id + 1
     return BertConfig(
         vocabulary=hub.vocab_size,
         width=hub.hidden_size,
         layers=hub.num_hidden_layers,
         heads=hub.num_attention_heads,
         mlp_width=hub.intermediate_size,
-        positions=hub.max_position_embeddings - (_MPNET_FIRST_POSITION if kind == "mpnet" else 0),
+        positions=hub.max_position_embeddings - first_position,
         norm_epsilon=hub.layer_norm_eps,
         relative_buckets=hub.relative_attention_num_buckets if kind == "mpnet" else 0,
         pooling=pooling,
@@ -84,13 +90,12 @@ def read_weights(folder: Path, config: BertConfig) -> dict[str, Float[np.ndarray
 
 
 def _read_tensors(folder: Path) -> Weights:
-    safetensors_file, flax_file = (folder / name for name in WEIGHT_FILES)
+    safetensors_file, flax_file, torch_file = (folder / name for name in WEIGHT_FILES)
     if safetensors_file.exists():
         return safetensors.numpy.load_file(safetensors_file)
     if flax_file.exists():
         tree = serialization.msgpack_restore(flax_file.read_bytes())
         return traverse_util.flatten_dict(tree, sep=".")
-    raise CspcError(
-        f"{folder} has neither {' nor '.join(WEIGHT_FILES)}. Pickled weights are never loaded: "
-        "convert them with transformers' save_pretrained."
-    )
+    if torch_file.exists():
+        return read_torch_file(torch_file)
+    raise CspcError(f"{folder} has no weights: none of {', '.join(WEIGHT_FILES)}.")

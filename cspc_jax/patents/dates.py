@@ -1,5 +1,6 @@
-"""The year of a date, as offices write it and as spreadsheets save it."""
+"""The year and the day of a date, as offices write it and as spreadsheets save it."""
 
+import contextlib
 import datetime
 import re
 
@@ -10,6 +11,20 @@ _SHORT_YEAR = re.compile(
 )
 _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _FIRST_SERIAL_DAY = datetime.date(1899, 12, 30)
+_DAY_FORMATS = (
+    "%Y-%m-%d|%Y%m%d|%Y/%m/%d|%Y.%m.%d|%d.%m.%Y|%d %b %Y|%d %B %Y|%b %d, %Y|%B %d, %Y|%Y-%m|%Y"
+)
+_TIME_OR_NEXT_DATE = re.compile(r"(?<=\d\d)[T ](?:\d\d?:\d\d|\d{4}-).*")
+
+
+def day_of(date: str) -> datetime.date | None:
+    """None for 01/02/2023, whose day could be either number."""
+    if serial := _SERIAL.fullmatch(date):
+        return _FIRST_SERIAL_DAY + datetime.timedelta(int(serial[1]))
+    for form in _DAY_FORMATS.split("|") if date else ():
+        with contextlib.suppress(ValueError):
+            return datetime.datetime.strptime(_TIME_OR_NEXT_DATE.sub("", date), form).date()
+    return None
 
 
 def year_of(date: str) -> int | None:

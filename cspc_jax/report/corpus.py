@@ -34,11 +34,13 @@ class Corpus:
     def of(cls, run: Run, case_id: str | None) -> "Corpus":
         """Unless it is named, the case is a patent on which selection has work to do."""
         data = run.settings.data
-        source = find_source(data.source)
+        source = find_source(data)
         if source.dataset:
             raise CspcError("The run was given a built dataset.")
-        if source_changed(run.folder, data.source):
+        if source_changed(run.folder, data):
             raise CspcError("They have changed since the run.")
+        if data.fraction < 1:
+            raise CspcError("The run took a sample of them.")
         split_of = {number: name for name, numbers in run.ids.items() for number in numbers}
         totals = {name: np.zeros(len(_PUBLISHED)) for name in SPLITS}
         labels: collections.Counter[str] = collections.Counter()

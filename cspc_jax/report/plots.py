@@ -3,8 +3,10 @@
 import collections
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -28,6 +30,10 @@ def _figure(height: float) -> Figure:
 def _plain(text: str) -> str:
     """Matplotlib reads what stands between two dollar signs as a formula."""
     return text.replace("$", r"\$")
+
+
+def _colour(number: int, count: int) -> Any:
+    return f"C{number}" if count <= 10 else colormaps["turbo"](number / (count - 1))
 
 
 def _section_colour(symbol: str) -> str:
@@ -129,12 +135,15 @@ def claim_selection(patent: Patent, preprocessor: Preprocessor) -> Figure:
 
 
 def training_curves(runs: Mapping[str, Run]) -> Figure:
-    figure = _figure(3.2)
+    figure = _figure(max(3.2, 0.24 * len(runs)))
     loss, accuracy = figure.subplots(1, 2)
-    for name, run in runs.items():
-        steps, losses = run.curve("loss")
-        loss.semilogy(steps, losses, lw=1, label=_plain(name))
-        accuracy.plot(*run.curve("validation/p_at_1"), marker="o", markersize=3)
+    for number, (name, run) in enumerate(runs.items()):
+        style: dict[str, Any] = {
+            "color": _colour(number, len(runs)),
+            "linestyle": ["-", "--", ":"][number // 10 % 3],
+        }
+        loss.semilogy(*run.curve("loss"), lw=1, label=_plain(name), **style)
+        accuracy.plot(*run.curve("validation/p_at_1"), marker="o", markersize=3, **style)
     loss.set(xlabel="Step", title="Training loss")
     accuracy.set(xlabel="Step", title="Validation P@1")
     figure.legend(loc="outside right upper", frameon=False)

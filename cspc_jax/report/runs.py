@@ -13,7 +13,7 @@ from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.metrics import Ranking
 from cspc_jax.experiments import sweep
 from cspc_jax.storage import read_manifest, refusing_damage
-from cspc_jax.training.workdir import PREDICTIONS, RESULTS
+from cspc_jax.training.workdir import MANIFEST, PREDICTIONS, RESULTS, SOURCES, read_run
 
 
 @dataclasses.dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Run:
     rankings: list[Ranking]
     truths: list[list[str]]
     ids: dict[str, list[str]]  # Of each held-out split.
+    data: str  # Equal for runs on the same training files and the same reported patents.
 
     @classmethod
     def load(cls, folder: Path, split: str) -> "Run":
@@ -40,6 +41,7 @@ class Run:
                 [Ranking(row["symbols"], row["scores"], row["assigned"]) for row in said[split]],
                 [row["truth"] for row in said[split]],
                 {name: [row["id"] for row in rows] for name, rows in said.items()},
+                repr((_sources(folder), [(row["id"], row["truth"]) for row in said[split]])),
             )
 
     def curve(self, name: str) -> tuple[list[int], list[float]]:
@@ -47,6 +49,10 @@ class Run:
         lines = path.read_bytes().splitlines() if path.exists() else []
         rows = [row for row in map(json.loads, lines) if name in row]
         return [row["step"] for row in rows], [row[name] for row in rows]
+
+
+def _sources(folder: Path) -> list[str]:
+    return sorted(read_run(folder)["identity"][SOURCES]) if (folder / MANIFEST).exists() else []
 
 
 class Table(NamedTuple):
@@ -57,7 +63,7 @@ class Table(NamedTuple):
 
 
 def find_tables(paths: Sequence[Path], split: str) -> list[Table]:
-    """One for each sweep, and one for the runs that belong to none."""
+    """One for each sweep, and one for the runs that belong to none; more where data differ."""
     if missing := [path for path in paths if not path.is_dir()]:
         raise CspcError(f"There is no folder {missing[0]}. Give the workdirs of runs or sweeps.")
     finished = dict.fromkeys(file.parent for file in _files(paths, RESULTS))
@@ -80,7 +86,24 @@ def find_tables(paths: Sequence[Path], split: str) -> list[Table]:
     swept = {run.folder for table in tables for runs in table.rows.values() for run in runs}
     if others := _by_config([load(folder) for folder in finished if folder not in swept]):
         tables.append(Table("Other runs" if tables else "Runs", others, next(iter(others)), {}))
-    return tables
+    return [part for table in tables for part in _by_data(table)]
+
+
+def _by_data(table: Table) -> Iterator[Table]:
+    """Figures on different data can't be compared, so they don't share a table."""
+    runs = [*table.rows[table.reference], *(run for each in table.rows.values() for run in each)]
+    kinds = dict.fromkeys(run.data for run in runs)
+    if len(kinds) == 1:
+        yield table
+        return
+    for number, data in enumerate(kinds, start=1):
+        rows = {
+            name: [run for run in each if run.data == data] for name, each in table.rows.items()
+        }
+        rows = {name: each for name, each in rows.items() if each}
+        reference = table.reference if table.reference in rows else next(iter(rows))
+        source = Path(rows[reference][0].settings.data.source).name or "the sample"
+        yield Table(f"{table.title}, on data {number} ({source})", rows, reference, table.published)
 
 
 def _files(paths: Sequence[Path], pattern: str) -> Iterator[Path]:

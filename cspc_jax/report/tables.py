@@ -38,12 +38,12 @@ def intervals_grid(table: Table) -> Grid:
     reference, rows = table.rows[table.reference], []
     for name, own in draws.items():
         runs, row = table.rows[name], [name]
-        paired = name != table.reference and runs[0].ids == reference[0].ids
+        paired = name != table.reference
         for key in _WITH_INTERVALS:
             gap = _mean(runs, key) - _mean(reference, key)
             gaps = own[key] - draws[table.reference][key]
-            row.append(_interval(own[key], _mean(runs, key), ".1f"))
-            row.append(f"{gap:+.1f} ({_interval(gaps, gap, '+.1f')})" if paired else "")
+            row.append(_interval(own[key], _mean(runs, key), 0, ".1f"))
+            row.append(f"{gap:+.1f} ({_interval(gaps, gap, -100, '+.1f')})" if paired else "")
         rows.append(row)
     header = [x for name in _WITH_INTERVALS.values() for x in (name, f"against {table.reference}")]
     return Grid(["95% intervals", *header], rows)
@@ -62,7 +62,7 @@ def _draws(runs: list[Run]) -> Draws:
     return {key: np.mean([draws[key] for draws in each], axis=0) for key in each[0]}
 
 
-def _interval(draws: Float[np.ndarray, " draws"], figure: float, form: str) -> str:
+def _interval(draws: Float[np.ndarray, " draws"], figure: float, least: float, form: str) -> str:
     """Centred on the figure: F1 is a ratio, and the mean of its draws is a little off."""
-    low, high = np.quantile(draws - draws.mean(), [0.025, 0.975]) + figure
+    low, high = np.clip(np.quantile(draws - draws.mean(), [0.025, 0.975]) + figure, least, 100)
     return f"{low:{form}} to {high:{form}}"

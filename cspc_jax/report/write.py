@@ -13,6 +13,7 @@ from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.pages import render_page
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.inference.trained import TrainedModel
+from cspc_jax.models.network import own_file
 from cspc_jax.outputs import Output
 from cspc_jax.report import plots
 from cspc_jax.report.corpus import Corpus
@@ -47,9 +48,13 @@ def write_report(paths: Sequence[Path], out: Output, split: str, case_id: str | 
         shown.append((section, base64.b64encode(image).decode()))
     files["tables.md"] = ("\n\n".join(["# Evaluation", *markdown]) + "\n").encode()
     files["report.html"] = render_page("report/report.html", {"sections": shown})
-    out.check_folder(names=files, whole=False)
-    for name, content in files.items():
-        (out / name).write(content)
+    earlier = out.path / "tables.md"
+    drawn = (
+        re.findall(r"!\[\]\(([\w-]+\.png)\)", earlier.read_text("utf-8", "replace"))
+        if earlier.exists()
+        else []
+    )
+    out.write_files(files, outdated=set(drawn) - files.keys())
 
 
 def _sections(tables: Sequence[Table], split: str, case_id: str | None) -> Iterator[Section]:
@@ -100,7 +105,13 @@ def _first_seeds(table: Table) -> dict[str, Run]:
 
 
 def _has_model(run: Run) -> bool:
-    return (run.folder / "model").is_dir() and (run.folder / LABEL_VECTORS).exists()
+    """One with code of its own is left out, since a report runs none."""
+    has_own_code = own_file(run.settings.model.head)
+    return (
+        not has_own_code
+        and (run.folder / "model").is_dir()
+        and (run.folder / LABEL_VECTORS).exists()
+    )
 
 
 def _about(table: Table, split: str) -> str:

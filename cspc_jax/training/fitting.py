@@ -3,8 +3,9 @@
 import logging
 from pathlib import Path
 
+import jax.numpy as jnp
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 from tqdm import tqdm
 
 from cspc_jax.config_schema import Settings
@@ -12,20 +13,26 @@ from cspc_jax.data.dataset import Split
 from cspc_jax.data.feed import Gather
 from cspc_jax.data.label_texts import embed_scheme_texts
 from cspc_jax.data.loading import Data
-from cspc_jax.devices.hosts import describe_devices, is_first_host
+from cspc_jax.devices.hosts import describe_devices, is_first_host, wait_for_all_hosts
 from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.evaluation.held_out import Scores
-from cspc_jax.evaluation.metrics import ranking_figures
+from cspc_jax.evaluation.metrics import score_rankings
 from cspc_jax.inference.blend import NetworkFeatures
 from cspc_jax.labels.space import LabelSpace
+from cspc_jax.models.losses import patent_losses
+from cspc_jax.models.weights import weights_of
 from cspc_jax.storage import write_json
 from cspc_jax.training.baseline import BaselineInputs
-from cspc_jax.training.loop import EpochReport, run_steps
+from cspc_jax.training.early_stopping import BestEpoch
+from cspc_jax.training.loop import Validation, run_steps
 from cspc_jax.training.optimizer import make_optimizer
 from cspc_jax.training.plan import batch_layout, evaluation_feed, training_feed
 from cspc_jax.training.step import Trainable
 from cspc_jax.training.trainer import Trainer
-from cspc_jax.training.workdir import STEPS, last_step
+from cspc_jax.training.workdir import BEST, STEPS, last_step
+
+_VALIDATED = ("p_at_1", "primary_in_top_3", "micro_f1", "macro_f1")
+_ENOUGH_FOR_A_CUT = 2000
 
 _log = logging.getLogger(__name__)
 
@@ -42,7 +49,7 @@ class Fitting:
         settings: Settings,
         gather: Gather | None = None,
     ):
-        self._settings, self._labels = settings.train, labels
+        self._settings, self._loss, self._labels = settings.train, settings.loss, labels
         self._splits = data.dataset.splits | ({"scheme": scheme_texts} if labels.groups else {})
         layout = batch_layout(settings, data.preprocessor.encoder, labels)
         if gather:
@@ -61,10 +68,25 @@ class Fitting:
         steps, fill = len(self.feed), self.feed.plan.token_fill
         tokens = f"{fill:.0%} token fill" if fill else "no tokens to pack"
         _log.info("%d steps on %s, %s.", steps, describe_devices(), tokens)
+        facts = {"steps": steps, "devices": describe_devices(), "token_fill": fill}
         if is_first_host() and last_step(workdir) < steps:
-            facts = {"steps": steps, "devices": describe_devices(), "token_fill": fill}
             write_json(workdir / STEPS, facts)
-        run_steps(self.trainer, self.feed, self._settings, workdir, self._validate)
+        # What a run found before its first checkpoint may be of other settings.
+        if is_first_host() and not last_step(workdir):
+            (workdir / BEST).unlink(missing_ok=True)
+        wait_for_all_hosts()
+        best = BestEpoch(self._settings.patience, workdir)
+        run_steps(
+            self.trainer, self.feed, self._settings, workdir, lambda n: self._validate(n, best)
+        )
+        if is_first_host() and (done := last_step(workdir)) < steps:
+            _log.info(
+                "Stopped early at step %d: %s no longer improves.", done, self._settings.monitor
+            )
+            write_json(workdir / STEPS, facts | {"steps": done})
+        if self._settings.keep_best:
+            _log.info("Keeping the weights of validation %d, the best.", best.epoch)
+            self.trainer.set_weights(best.weights)
 
     def features(self, name: str) -> NetworkFeatures:
         """A split's, in its order. Only held-out splits keep their logits."""
@@ -84,12 +106,26 @@ class Fitting:
     def all_features(self) -> dict[str, NetworkFeatures]:
         return {name: self.features(name) for name in self._splits}
 
-    def _validate(self, epoch: int) -> EpochReport:
+    def _validate(self, count: int, best: BestEpoch) -> Validation:
         if "validation" not in self._splits:
-            return EpochReport({})
-        logits = self.features("validation").logits
-        rankings = DecisionRule().rank(logits, self._labels.scheme.subclasses)
-        return EpochReport(ranking_figures(rankings, self._splits["validation"].subclasses))
+            return Validation({})
+        figures, settings = self._figures(), self._settings
+        score = -figures["loss"] if settings.monitor == "loss" else figures[settings.monitor]
+        if score > best.score and (settings.keep_best or settings.patience):
+            best.keep(count, score, weights_of(self.trainer.model()) if settings.keep_best else {})
+        return Validation(figures, best.is_stale(count))
+
+    def _figures(self) -> dict[str, float]:
+        """Of the network alone, with a cut that is tuned as the model's will be."""
+        logits, truths = self.features("validation").logits, self._splits["validation"].subclasses
+        scheme = self._labels.scheme
+        scores = softmax(logits, 1) if self._loss.name == "softmax" else expit(logits.astype(float))
+        some = np.random.default_rng(0).permutation(len(truths))[:_ENOUGH_FOR_A_CUT].tolist()
+        rule = DecisionRule.tuned(scores[some], scheme.subclasses, [truths[row] for row in some])
+        figures = score_rankings(rule.rank(scores, scheme.subclasses), truths)
+        targets = jnp.asarray(scheme.indicators(truths).toarray())
+        loss = patent_losses(self._loss, jnp.asarray(logits)[None], targets).mean()
+        return {"loss": float(loss)} | {name: figures[name] for name in _VALIDATED}
 
 
 def fit_and_score(

@@ -40,7 +40,7 @@ class Steps(Protocol):
     def batches(self, start: int) -> Iterator[PyTree]: ...
 
 
-class EpochReport(NamedTuple):
+class Validation(NamedTuple):
     figures: Mapping[str, float]
     stop_early: bool = False
 
@@ -50,14 +50,26 @@ def run_steps(
     feed: Steps,
     settings: TrainSettings,
     workdir: Path | None,
-    validate: Callable[[int], EpochReport],
+    validate: Callable[[int], Validation],
 ) -> None:
-    """Without a workdir nothing is kept, which suits a fit that takes seconds."""
+    """Without a workdir nothing is kept, which suits a fit that takes seconds.
+
+    `validate` is told how many validations there have been, with this one.
+    """
+    epoch = len(feed) // settings.epochs
+    every = settings.validate_every or epoch
     with contextlib.ExitStack() as stack:
         checkpoints = stack.enter_context(contextlib.closing(Checkpoints(workdir)))
         start = checkpoints.restore(trainer)
         if start:
             _log.info("Resuming at step %d of %d.", start, len(feed))
+        if (
+            start
+            and settings.patience
+            and not start % every
+            and validate(start // every).stop_early
+        ):
+            return
         log = stack.enter_context(contextlib.closing(MetricLog(workdir, start)))
         terminated = stack.enter_context(_catching_sigterm())
         profiler = stack.enter_context(contextlib.ExitStack())
@@ -68,16 +80,16 @@ def run_steps(
             if workdir and settings.profile and step - start == _PROFILED_STEPS.start:
                 profiler.enter_context(jax.profiler.trace(workdir / "tensorboard"))
             reports.add(step, trainer.update(batch, terminated.is_set()))
-            epochs_done, steps_into_epoch = divmod(step, len(feed) // settings.epochs)
-            if not steps_into_epoch:
+            is_stale = False
+            if step % every == 0 or step == len(feed):
                 reports.read_all()
-                epoch = validate(epochs_done)
-                log.write(step, {f"validation/{name}": x for name, x in epoch.figures.items()})
-                if epoch.stop_early:
-                    return
-            if reports.stop or not steps_into_epoch or step % settings.checkpoint_every == 0:
+                figures, is_stale = validate(-(-step // every))
+                log.write(step, {f"validation/{name}": x for name, x in figures.items()})
+            if is_stale or reports.stop or not step % epoch or not step % settings.checkpoint_every:
                 reports.read_all()
                 checkpoints.save(trainer, step)
+            if is_stale:
+                return
             if step - start == _PROFILED_STEPS.stop:
                 profiler.close()
             if reports.stop:

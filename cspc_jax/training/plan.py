@@ -9,7 +9,7 @@ from cspc_jax.data.dataset import Split
 from cspc_jax.data.examples import Example
 from cspc_jax.data.feed import Feed, Layout
 from cspc_jax.data.loading import Data
-from cspc_jax.data.sampling import Indices, balanced_partition, mixed_draws
+from cspc_jax.data.sampling import Indices, balanced_partition, epoch_draws, replacing_draws
 from cspc_jax.data.text_encoder import TextEncoder
 from cspc_jax.devices.hosts import Topology
 from cspc_jax.labels.space import LabelSpace
@@ -44,7 +44,9 @@ def training_feed(
     sizes, truths = train.sizes.followed_by(scheme_texts.sizes), labels.known(train.subclasses)
     steps = []
     for epoch in range(settings.train.epochs):
-        steps += _epoch(epoch, truths, scheme_texts.subclasses, sizes.costs, settings.train)
+        steps += _epoch(
+            epoch, truths, scheme_texts.subclasses, sizes.costs, settings.train, data.is_old_run
+        )
     return Feed(example_at, sizes, steps, layout, supervision)
 
 
@@ -54,13 +56,18 @@ def _epoch(
     scheme_truths: list[tuple[str, ...]],
     costs: Indices,
     settings: TrainSettings,
+    is_old_run: bool,
 ) -> list[Indices]:
     rng = np.random.default_rng([settings.seed, epoch])
-    count = -(-sum(map(bool, truths)) // settings.batch_size)
-    patents = mixed_draws(truths, count * settings.batch_size, settings.label_sampling, rng)
+    size, by_label = settings.batch_size, settings.label_sampling
+    if is_old_run or not by_label:
+        patents = replacing_draws(truths, -(-sum(map(bool, truths)) // size) * size, by_label, rng)
+    else:
+        patents = rng.permutation(epoch_draws(truths, size, by_label, rng))
+    count = len(patents) // size
     steps = balanced_partition(patents, costs, count)
     if scheme_truths:
-        texts = len(truths) + mixed_draws(scheme_truths, count * settings.scheme_texts, 1, rng)
+        texts = len(truths) + replacing_draws(scheme_truths, count * settings.scheme_texts, 1, rng)
         pairs = zip(steps, balanced_partition(texts, costs, count), strict=True)
         steps = [np.concatenate(pair) for pair in pairs]
     return [steps[step] for step in rng.permutation(count)]

@@ -27,6 +27,7 @@ from cspc_jax.training.fitting import Fitting
 from cspc_jax.training.loop import Stopped
 from cspc_jax.training.model import build_model
 from cspc_jax.training.trained_network import TrainedNetwork, label_vectors
+from cspc_jax.training.warm_start import Start
 
 _log = logging.getLogger(__name__)
 
@@ -44,12 +45,17 @@ class Outcome(NamedTuple):
 
 
 def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: bool) -> Outcome:
-    source = find_source(settings.data.source)
+    source, old_sources = find_source(settings.data), files.old_sources(workdir)
+    source = source.split_as(old_sources) if old_sources else source
     titles = load_titles(settings.data, as_training_data=settings.train.scheme_texts > 0)
-    data = load_data(source, titles.subclasses, settings.data, settings.encoder)
+    start = Start.of(settings)
+    reading = start.with_its_encoder(settings) if start else settings
+    data = load_data(
+        source, titles.subclasses, settings.data, reading.encoder, old_sources is not None
+    )
     check_dataset(data.dataset, settings.blend)
     labels = load_labels(titles, data.truths, settings.model)
-    if finished := _claim_workdir(workdir, settings, data, labels, is_baseline=bool(baseline)):
+    if finished := _claim_workdir(workdir, settings, data, labels, bool(baseline), start):
         return finished
     if baseline:
         return _run_baseline(baseline, BaselineInputs(settings, data, labels), workdir)
@@ -61,6 +67,8 @@ def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: b
     else:
         scheme_texts, nodes = embed_labels(labels, data)
         model = build_model(settings, data.preprocessor.encoder.bert, nodes)
+        if start:
+            start.pass_on(model.network, labels.scheme)
         fitting = Fitting(model, data, labels, scheme_texts, settings)
         fitting.run(workdir)
         trained = TrainedNetwork(
@@ -75,7 +83,15 @@ def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: b
         return Outcome(Status.NOT_EXPORTED)
 
     model = trained.model
-    classifier = assemble(model.encoder, model.network, trained.features, data, labels, settings)
+    classifier = assemble(
+        model.encoder,
+        model.network,
+        trained.features,
+        data,
+        labels,
+        reading,
+        start.model if start else None,
+    )
     scores = {name: classifier.blend(trained.features[name]) for name in data.held_out}
     evaluation = Evaluation.of(scores, data.truths, labels.scheme.subclasses)
     _export(classifier.evaluated(evaluation), trained, workdir)
@@ -105,12 +121,19 @@ def train_and_export(
 
 
 def _claim_workdir(
-    workdir: Path, settings: Settings, data: Data, labels: LabelSpace, is_baseline: bool
+    workdir: Path,
+    settings: Settings,
+    data: Data,
+    labels: LabelSpace,
+    is_baseline: bool,
+    start: Start | None,
 ) -> Outcome | None:
     """Record this run there, and return its outcome if it has finished before."""
     recipe = data.dataset.recipe
     identity = settings.fixed_keys() | {
         files.IS_BASELINE: is_baseline,
+        files.IS_OLD: data.is_old_run,
+        "the model in train.start_from": start.digest if start else None,
         files.SOURCES: recipe["sources"],
         "the encoder in encoder.name": recipe["encoder"],
         "the encoder that selects claims": recipe["selector"],
@@ -127,6 +150,8 @@ def _claim_workdir(
         _log.info("This run is complete.")
         return Outcome(Status.FINISHED, results["figures"])
     if "validation" not in data.held_out:
+        if settings.train.keep_best or settings.train.patience:
+            raise CspcError("train.keep_best and train.patience need validation patents.")
         _log.warning("There is no validation patent, so the decision rule stays untuned.")
     return None
 

@@ -13,7 +13,7 @@ from cspc_jax.data.loading import Data
 from cspc_jax.errors import CspcError
 from cspc_jax.inference.blend import NetworkFeatures
 from cspc_jax.labels.space import LabelSpace
-from cspc_jax.models.heads import LabelNodes
+from cspc_jax.models.heads import Head, LabelNodes
 from cspc_jax.models.weights import weights_of, with_weights
 from cspc_jax.storage import refusing_damage, replacing_file
 from cspc_jax.training.model import Model, build_model
@@ -23,7 +23,8 @@ FORMAT_VERSION = 1
 
 def label_vectors(model: Model) -> Float[np.ndarray, "C D"]:
     """Empty if its head has none."""
-    vectors = model.network.head.label_vectors()
+    head = getattr(model.network, "head", None)
+    vectors = head.label_vectors() if isinstance(head, Head) else None
     return np.array(np.zeros((0, 0)) if vectors is None else vectors, np.float16)
 
 

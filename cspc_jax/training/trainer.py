@@ -12,6 +12,7 @@ from jaxtyping import PyTree
 
 from cspc_jax.devices.hosts import from_first_host
 from cspc_jax.devices.sharding import DEVICES, first_replica, shard, unshard
+from cspc_jax.models.weights import Weights, with_weights
 from cspc_jax.training.step import State, Step, StepReport, Trainable
 
 
@@ -52,6 +53,11 @@ class Trainer:
     def restore(self, state: State) -> None:
         """Go on from the first host's `state`."""
         self._state = jax.tree.map(shard, from_first_host(state))
+
+    def set_weights(self, weights: Weights) -> None:
+        model = self.model()
+        parameters = from_first_host(nnx.state(with_weights(lambda: nnx.clone(model), weights)))
+        self._state = self._state._replace(parameters=jax.tree.map(shard, parameters))
 
     def model(self) -> Any:
         parameters = _whole(self._state.parameters, self.shapes.parameters)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from cspc_jax.config_schema import Settings, flatten
+from cspc_jax.config_schema import DataSettings, Settings, flatten
 from cspc_jax.errors import CspcError
 from cspc_jax.files.sources import find_source
 from cspc_jax.outputs import Output
@@ -15,14 +15,16 @@ FORMAT_VERSION = 2
 MANIFEST = "run.json"
 STEPS = "steps.json"  # How many are planned, what they run on, and how full they are.
 TRAINED = "trained.safetensors"
+BEST = "best.safetensors"
 PREDICTIONS = "predictions.json"
 LABEL_VECTORS = "label_vectors.npz"
 RESULTS = "results.json"  # Written last: it marks the run as finished.
-_OTHER_CONTENTS = ("checkpoints", "tensorboard", "metrics.jsonl", "best.safetensors")
+_OTHER_CONTENTS = ("checkpoints", "tensorboard", "metrics.jsonl", BEST)
 
 # Keys of a run's identity.
 SOURCES = "the content of data.source"
 IS_BASELINE = "whether it is a baseline"
+IS_OLD = "whether it keeps the splits, draws and tokens of format 1"
 
 
 def check_workdir(workdir: Path) -> None:
@@ -49,11 +51,10 @@ def record_run(workdir: Path, settings: Settings, identity: Mapping[str, Any]) -
 
 def refuse_another_run(workdir: Path, identity: Mapping[str, Any]) -> None:
     """What another model or dataset began must not be resumed."""
-    has_model = (workdir / "model").exists()
-    has_outputs = any((workdir / name).exists() for name in (TRAINED, RESULTS))
-    if not (last_step(workdir) or has_model or has_outputs):
+    if not _has_begun(workdir):
         return
     # A key that is newer than the run had its default.
+    has_model = (workdir / "model").exists()
     before = Settings().fixed_keys() | ({IS_BASELINE: False} if has_model else {})
     before |= read_run(workdir)["identity"]
     changes = [
@@ -66,6 +67,19 @@ def refuse_another_run(workdir: Path, identity: Mapping[str, Any]) -> None:
             f"{workdir} holds a different run: {'; '.join(changes)}. "
             "Undo the change to resume it, or choose another --workdir."
         )
+
+
+def old_sources(workdir: Path) -> list[str] | None:
+    """Those of a run that began before twins were kept together and every patent was drawn."""
+    if not (_has_begun(workdir) and (workdir / MANIFEST).exists()):
+        return None
+    identity = read_run(workdir)["identity"]
+    return identity.get(SOURCES, []) if identity.get(IS_OLD, True) else None
+
+
+def _has_begun(workdir: Path) -> bool:
+    has_outputs = any((workdir / name).exists() for name in ("model", TRAINED, RESULTS))
+    return has_outputs or last_step(workdir) > 0
 
 
 def last_step(workdir: Path) -> int:
@@ -105,13 +119,14 @@ def are_results_of(results: Mapping[str, Any], settings: Settings) -> bool:
     return flatten(results["config"]) | ignored == flatten(settings.to_json()) | ignored
 
 
-def source_changed(workdir: Path, source: str) -> bool:
+def source_changed(workdir: Path, settings: DataSettings) -> bool:
     """Whether patent files were added or edited since. A built dataset never changes."""
     try:
-        now = find_source(source)
+        now = find_source(settings)
     except CspcError:  # The files are gone; the figures still stand.
         return False
-    return not now.dataset and now.digests() != read_run(workdir)["identity"][SOURCES]
+    before = read_run(workdir)["identity"][SOURCES]
+    return not now.dataset and now.split_as(before).digests() != before
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from cspc_jax.inference.blend import Blend
 from cspc_jax.inference.classifier import Classifier
 from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours
+from cspc_jax.inference.seen import Seen
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.patents.record import Patent
 from cspc_jax.training.optimizer import make_optimizer
@@ -72,6 +73,7 @@ def time_prediction(workload: dict[str, Any]) -> dict[str, float]:
         rule=DecisionRule(),
         neighbours=Neighbours(np.ones((1, bert.config.width)), [""], [""], [[]]),
         groups=MainGroups(np.zeros((0, 0)), [], [], []),
+        seen=Seen.of([]),
         about={},
     )
     classifier = Classifier(model)

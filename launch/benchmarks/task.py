@@ -22,7 +22,7 @@ class Task(NamedTuple):
 
     @classmethod
     def load(cls, settings: Settings) -> "Task":
-        source = find_source(settings.data.source)
+        source = find_source(settings.data)
         titles = load_titles(settings.data, as_training_data=settings.train.scheme_texts > 0)
         data = load_data(source, titles.subclasses, settings.data, settings.encoder)
         return cls(settings, data, load_labels(titles, data.truths, settings.model))
