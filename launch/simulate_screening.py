@@ -50,9 +50,10 @@ def asreview(program: str, rows: Labelled, known: list[int], seed: int) -> int:
                 ("", p.abstract, int(y)) for p, [y] in zip(rows.patents, rows.truth, strict=True)
             )
             csv.writer(file).writerows([("title", "abstract", "included"), *lines])
-        command = [program, "simulate", data, "--prior-idx", *known, "--seed", seed, "-o", project]
+        command = [Path(program).absolute(), "simulate", data, "--prior-idx", *known, "--seed", seed, "-o", project]
         command += ["--n-stop", MOST_READ]
-        subprocess.run(list(map(str, command)), check=True, capture_output=True)
+        # It leaves a cache in the folder that it runs in.
+        subprocess.run(list(map(str, command)), check=True, capture_output=True, cwd=scratch)
         with zipfile.ZipFile(project) as archive:
             results = archive.extract("results.db", scratch)
         with contextlib.closing(sqlite3.connect(results)) as database:

@@ -43,6 +43,7 @@ QUICK = {
 
 # Dropout draws differ by device, so comparisons across layouts go without it.
 PLAIN = {"encoder.dropout": 0, "model.dropout": 0, "train.epochs": 1, "train.batch_size": 9}
+PLAIN |= {"train.label_sampling": 0}  # So that the sample makes eight steps.
 
 
 def write_bert(folder, width=16, words=600):

@@ -36,7 +36,8 @@ def test_scores_do_not_depend_on_batch_mates(run):
 def test_a_reloaded_model_scores_as_the_trainer_did(run, cspc, tmp_path):
     moved = shutil.copytree(run / "model", tmp_path / "moved")
     _, out, _ = cspc("evaluate", "--model", moved, TEST, "--json")
-    assert json.loads(out) == json.loads((run / "results.json").read_text())["figures"]["test"]
+    figures = json.loads((run / "results.json").read_text())["figures"]["test"]
+    assert json.loads(out) == figures | {"trained_on": 0}
 
 
 def test_any_one_part_is_enough(classifier):

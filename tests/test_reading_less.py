@@ -71,9 +71,8 @@ def test_each_kind_of_input_has_its_own_calibration(model):
 
 def test_a_reloaded_model_scores_as_the_trainer_did(quick_run, cspc):
     _, out, _ = cspc("evaluate", "--model", quick_run, SAMPLE / "test.jsonl", "--json")
-    assert (
-        json.loads(out) == json.loads((quick_run / "results.json").read_bytes())["figures"]["test"]
-    )
+    figures = json.loads((quick_run / "results.json").read_bytes())["figures"]["test"]
+    assert json.loads(out) == figures | {"trained_on": 0}
 
 
 @pytest.mark.parametrize(("weights", "winner"), [((20, 0.05), "H01M"), ((0.05, 20), "A01D")])

@@ -39,7 +39,7 @@ def test_four_trials_on_two_slots(bert, tmp_path, cspc, monkeypatch):
     assert len(started) == 4 and {device for _, device in started} == {"3", "5"}
     started.clear()
     source.write_text(
-        "".join(f'{{"id": "US{n}", "title": "Gear", "ipc": "F16H"}}\n' for n in range(30))
+        "".join(f'{{"id": "US{n}", "title": "Gear {n}", "ipc": "F16H"}}\n' for n in range(30))
     )
     code, out, _ = cspc(*command)
     assert (code, out.count("1 of 1"), [name for name, _ in started]) == (0, 4, ["late-seed=0"])

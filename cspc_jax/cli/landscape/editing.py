@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import gc
 import os
 import sys
 import webbrowser
@@ -123,6 +124,9 @@ def _label(arguments: argparse.Namespace) -> None:
             # Without a screen, the module would start a text browser and wait for it.
             if sys.stderr.isatty() and (sys.platform != "linux" or os.environ.get("DISPLAY")):
                 webbrowser.open(address)
+            # A key's request must not wait for the learner's thread, nor for a search for garbage.
+            sys.setswitchinterval(0.001)
+            gc.freeze()
             serve(create_app(desk), listener)
 
 

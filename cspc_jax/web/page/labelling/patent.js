@@ -31,7 +31,8 @@ export function showChoices(choices, picked, onChoice) {
 }
 
 function marked(text, terms) {
-  const words = terms.filter((term) => /^[\p{L}\p{M} ]+$/u.test(term)).sort((a, b) => b.length - a.length);
+  const singular = (term) => term.replace(/(?<=.{2}[^siu])s$/, "");
+  const words = terms.filter((term) => /^[\p{L}\p{M} ]+$/u.test(term)).map(singular).sort((a, b) => b.length - a.length);
   if (!words.length) return [text];
   const pieces = text.split(new RegExp(`(?<!\\p{L})((?:${words.join("|")})s?)(?!\\p{L})`, "iu"));
   return pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
