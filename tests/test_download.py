@@ -12,7 +12,7 @@ from support import grant
 
 from cspc_jax import read_patents
 from cspc_jax.config_schema import DataSettings
-from cspc_jax.downloads import transfer
+from cspc_jax.downloads import titles, transfer
 from cspc_jax.labels.space import load_titles
 
 WEEKS = {
@@ -45,6 +45,8 @@ class Portal(http.server.BaseHTTPRequestHandler):
         fault = faults.pop(0) if faults else None
         if isinstance(fault, tuple):
             self.reply(fault[0], json.dumps({"code": fault[0], "error": fault[1]}).encode())
+        elif kind == "signed" and url.query not in ("", f"pauses={len(self.server.pauses)}"):
+            self.reply(403)  # An address does not outlast a pause.
         elif kind == "signed":
             self.send_file(zipped(name), fault)
         elif self.headers["X-API-KEY"] != "secret":
@@ -52,7 +54,9 @@ class Portal(http.server.BaseHTTPRequestHandler):
         elif kind == "products":
             self.send_page(int(urllib.parse.parse_qs(url.query)["offset"][0]))
         else:
-            self.reply(302, headers={"Location": f"/signed/{name}?signature=1"})
+            self.reply(
+                302, headers={"Location": f"/signed/{name}?pauses={len(self.server.pauses)}"}
+            )
 
     def send_page(self, offset):
         files = [
@@ -121,20 +125,24 @@ def test_the_newest_issue_of_each_week_is_fetched_once(portal, download, tmp_pat
     assert {key for kind, _, key, _ in portal.calls if kind == "signed"} == {None}
 
 
-def test_a_cut_transfer_resumes_without_spending_the_quota(portal, download, tmp_path):
+def test_a_cut_transfer_resumes_from_a_new_address(portal, download, tmp_path):
     portal.faults["signed", WANTED[0]] = ["cut"] * 6
     portal.faults["signed", WANTED[1]] = ["cut", "whole"]
     code, _, err = download()
     assert code == 1 and f"Not downloaded: {WANTED[0]}." in err
     assert [patent.title for patent in read_patents(tmp_path)] == WANTED[1:]
-    assert download()[0] == 0 and quota_spent(portal) == WANTED
+    assert list(map(quota_spent(portal).count, WANTED)) == [5, 2, 1]
+    assert download()[0] == 0
     assert portal.calls[-1] == ("signed", WANTED[0], None, "bytes=300-")
     assert [(tmp_path / name).read_bytes() for name in WANTED] == list(map(zipped, WANTED))
 
 
-def test_an_expired_address_is_renewed(portal, download):
-    portal.faults["signed", WANTED[0]] = ["cut", (403, "Expired"), (403, "Expired")]
-    assert (download()[0], download()[0]) == (1, 0)
+def test_attempts_that_bring_nothing_do_not_use_up_the_quota(portal, download):
+    portal.faults["signed", WANTED[0]] = [(403, "Expired")] * 9
+    portal.faults["signed", WANTED[1]] = [(403, "Expired")]
+    code, _, err = download()
+    assert code == 1 and "had expired" in err
+    assert list(map(quota_spent(portal).count, WANTED)) == [2, 2, 1]
 
 
 def test_a_damaged_zip_is_not_kept(portal, download, tmp_path):
@@ -163,6 +171,18 @@ def test_training_finds_downloaded_titles(portal, cspc, tmp_path, monkeypatch):
     monkeypatch.setenv("CSPC_CACHE", str(tmp_path))
     urls = [f"--{kind}-url={portal.url}/signed/{kind}_titles.zip" for kind in ("ipc", "cpc")]
     assert cspc("download", "titles", *urls)[0] == 0
-    titles = load_titles(DataSettings(source="patents.xml"), as_training_data=True)
-    assert titles.ipc.titles == titles.cpc.titles == {"H04L": "NETWORKS"}
+    found = load_titles(DataSettings(source="patents.xml"), as_training_data=True)
+    assert found.ipc.titles == found.cpc.titles == {"H04L": "NETWORKS"}
     assert {key for *_, key, _ in portal.calls} == {None}
+
+
+def test_wipos_present_address_is_tried_before_its_former_one(portal, cspc, tmp_path, monkeypatch):
+    present, former = titles.ipc_urls(2026)
+    assert present.startswith("https://www.wipo.int/classifications/data/ipc/ITSupport_and_down")
+    assert former.startswith("https://www.wipo.int/ipc/itos4ipc/")
+    monkeypatch.setenv("CSPC_CACHE", str(tmp_path))
+    urls = [f"{portal.url}/{kind}/ipc_titles.zip" for kind in ("present", "signed")]
+    monkeypatch.setattr(titles, "ipc_urls", lambda year: urls)
+    portal.faults["present", "ipc_titles.zip"] = [(404, "Not found")]
+    assert cspc("download", "titles", f"--cpc-url={portal.url}/signed/cpc_titles.zip")[0] == 0
+    assert [kind for kind, *_ in portal.calls] == ["present", "signed", "signed"]

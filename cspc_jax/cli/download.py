@@ -36,8 +36,9 @@ def _download(arguments: argparse.Namespace) -> None:
             portal = uspto_api.Portal(client, key, arguments.api_url or uspto_api.API_URL)
         if "titles" in arguments.what:
             year = arguments.year or (first.year if products else titles.NEWEST_IPC_YEAR)
-            print(titles.download_titles(client, "ipc", arguments.ipc_url or titles.ipc_url(year)))
-            print(titles.download_titles(client, "cpc", arguments.cpc_url or titles.CPC_URL))
+            ipc_urls = [arguments.ipc_url] if arguments.ipc_url else titles.ipc_urls(year)
+            print(titles.download_titles(client, "ipc", ipc_urls))
+            print(titles.download_titles(client, "cpc", [arguments.cpc_url or titles.CPC_URL]))
         for product in products:
             portal.download(product, first, last, arguments.out)
 

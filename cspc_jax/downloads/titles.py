@@ -1,35 +1,42 @@
 """The official title lists: fetched once, then found by training without being named."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import httpx
 
-from cspc_jax.downloads.transfer import fetch_zip
+from cspc_jax.downloads.transfer import fetch_zip, plain_request
 from cspc_jax.errors import CspcError
 from cspc_jax.storage import cache_home, exclusive
 
 NEWEST_IPC_YEAR = 2026
 CPC_URL = "https://www.cooperativepatentclassification.org/sites/default/files/cpc/bulk/CPCTitleList202608.zip"
+_IPC_FOLDERS = (  # WIPO's present address, and its former one.
+    "https://www.wipo.int/classifications/data/ipc/ITSupport_and_download_area",
+    "https://www.wipo.int/ipc/itos4ipc/ITSupport_and_download_area",
+)
 
 
-def ipc_url(year: int) -> str:
-    return (
-        f"https://www.wipo.int/ipc/itos4ipc/ITSupport_and_download_area/{year}0101"
-        f"/IPC_scheme_title_list/EN_ipc_title_list_{year}0101.zip"
-    )
+def ipc_urls(year: int) -> list[str]:
+    file = f"{year}0101/IPC_scheme_title_list/EN_ipc_title_list_{year}0101.zip"
+    return [f"{folder}/{file}" for folder in _IPC_FOLDERS]
 
 
-def download_titles(client: httpx.Client, kind: str, url: str) -> Path:
-    """`kind` is "ipc" or "cpc"."""
-    target = cache_home() / "titles" / kind / f"{Path(httpx.URL(url).path).stem}.zip"
+def download_titles(client: httpx.Client, kind: str, urls: Sequence[str]) -> Path:
+    """From the first address that has it. `kind` is "ipc" or "cpc"."""
+    target = cache_home() / "titles" / kind / f"{Path(httpx.URL(urls[0]).path).stem}.zip"
+    faults = []
     with exclusive(target.parent):
-        try:
-            if not target.exists():
-                fetch_zip(client, url, target)
-        except CspcError as error:
-            raise CspcError(f"{error}. Try again, or give its address with --{kind}-url.") from None
-        target.touch()
-    return target
+        for url in urls:
+            try:
+                if not target.exists():
+                    fetch_zip(plain_request(client, url), target)
+            except CspcError as error:
+                faults.append(str(error))
+                continue
+            target.touch()
+            return target
+    raise CspcError(f"{faults[0]}. Try again, or give its address with --{kind}-url.")
 
 
 def downloaded_titles(kind: str) -> Path | None:

@@ -3,6 +3,8 @@
 import re
 import time
 import zipfile
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import httpx
@@ -15,9 +17,7 @@ ATTEMPTS = 5
 PAUSE = 5.0  # Seconds; what the USPTO asks for after a 429.
 _LONGEST_PAUSE = 300
 
-
-class Refused(CspcError):
-    """The server answered, and asking again would not help."""
+Request = Callable[[dict[str, str]], AbstractContextManager[httpx.Response]]  # From headers.
 
 
 def new_client() -> httpx.Client:
@@ -33,38 +33,45 @@ def pause(response: httpx.Response | None = None) -> None:
     time.sleep(min(int(asked), _LONGEST_PAUSE) if asked.isdecimal() else PAUSE)
 
 
-def partial_of(target: Path) -> Path:
-    return target.with_name(f".{target.name}.part")  # Hidden, so that no reader takes it for data.
-
-
-def range_header(target: Path) -> dict[str, str]:
-    have = partial_of(target).stat().st_size if partial_of(target).exists() else 0
-    return {"Range": f"bytes={have}-"} if have else {}
-
-
-def fetch_zip(client: httpx.Client, url: str, target: Path, size: int | None = None) -> None:
+def plain_request(client: httpx.Client, url: str) -> Request:
     """No credentials are sent, so redirects may lead anywhere."""
-    fault = ""
+    return lambda headers: client.stream("GET", url, headers=headers, follow_redirects=True)
+
+
+def fetch_zip(
+    request: Request, target: Path, size: int | None = None, most_in_vain: int = ATTEMPTS
+) -> None:
+    """Gives up early after `most_in_vain` attempts that brought no new byte."""
+    fault, in_vain = "", 0
     for attempt in range(1, ATTEMPTS + 1):
-        response = None
+        response, have = None, _arrived(target)
         try:
-            headers = range_header(target)
-            with client.stream("GET", url, headers=headers, follow_redirects=True) as response:
+            with request({"Range": f"bytes={have}-"} if have else {}) as response:
                 if not is_passing(response):
-                    return receive_zip(response, target, size)
+                    return _receive_zip(response, target, size)
                 fault = f"HTTP {response.status_code}"
         except httpx.HTTPError as error:
             fault = first_line(error)
-        if attempt < ATTEMPTS:
-            pause(response)
-    raise CspcError(f"{target.name}: {httpx.URL(url).host} did not deliver it ({fault})")
+        in_vain += _arrived(target) <= have
+        if attempt == ATTEMPTS or in_vain == most_in_vain:
+            break
+        pause(response)
+    raise CspcError(f"{target.name} did not arrive ({fault})")
 
 
-def receive_zip(response: httpx.Response, target: Path, size: int | None) -> None:
-    partial = partial_of(target)
+def _partial_of(target: Path) -> Path:
+    return target.with_name(f".{target.name}.part")  # Hidden, so that no reader takes it for data.
+
+
+def _arrived(target: Path) -> int:
+    return _partial_of(target).stat().st_size if _partial_of(target).exists() else 0
+
+
+def _receive_zip(response: httpx.Response, target: Path, size: int | None) -> None:
+    partial = _partial_of(target)
     if response.status_code != 416:  # 416: there is nothing after what we have.
         if not response.is_success:
-            raise Refused(
+            raise CspcError(
                 f"{target.name}: {response.url.host} answered HTTP {response.status_code}"
             )
         resumed = re.match(r"bytes (\d+)", response.headers.get("Content-Range", ""))

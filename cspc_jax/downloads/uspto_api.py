@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import functools
 import logging
 import re
 from collections.abc import Iterator
@@ -20,8 +21,9 @@ KEY_VARIABLE = "USPTO_API_KEY"
 PRODUCTS = {"applications": "APPXML", "grants": "PTGRXML"}
 
 _WEEK = re.compile(r"(ip[ag]\d{6})(?:_r(\d+))?\.zip")  # Neither DTDs nor the files before 2005.
-_QUOTA = re.compile(r"year|annual|quota|times", re.IGNORECASE)
+_QUOTA = re.compile(rb"year|annual|quota|times", re.IGNORECASE)
 _PAGE = 500
+_MOST_ASKS_IN_VAIN = 2  # Each counts against the file's 20 a year.
 
 _log = logging.getLogger(__name__)
 
@@ -58,11 +60,9 @@ class Portal:
                     self._fetch(week, folder / week.name)
                 except KeyRefused:
                     raise
-                except (CspcError, httpx.HTTPError) as error:
+                except CspcError as error:
                     faults.append(week.name)
-                    _log.warning(
-                        "%s", error if isinstance(error, CspcError) else f"{week.name}: {error}"
-                    )
+                    _log.warning("%s", error)
                     continue
                 for older in set(folder.glob(f"{week.stem}*.zip")) - {folder / week.name}:
                     older.replace(f"{older}.superseded")
@@ -116,36 +116,30 @@ class Portal:
         return []
 
     def _fetch(self, week: Week, target: Path) -> None:
-        """Each call for a file counts against its 20 a year; using the signed address does not."""
         if target.exists() and target.stat().st_size == week.size:
             return
         Output(target, remedy="Its size is not the USPTO's. Move or remove it.").check_file()
-        address = target.with_name(f".{target.name}.address")
-        if address.exists() and (signed := address.read_text()):
-            with contextlib.suppress(transfer.Refused):  # It has expired.
-                transfer.fetch_zip(self._client, signed, target, week.size)
-                address.unlink()
-                return
-        if signed := self._ask_for(week, target):
-            address.write_text(signed)
-            transfer.fetch_zip(self._client, signed, target, week.size)
-        address.unlink(missing_ok=True)
+        request = functools.partial(self._request, week)
+        transfer.fetch_zip(request, target, week.size, _MOST_ASKS_IN_VAIN)
 
-    def _ask_for(self, week: Week, target: Path) -> str:
-        """The signed address; or nothing, where the file came at once."""
-        headers = self._credentials(week.url) | transfer.range_header(target)
-        for may_wait in (True, False):
-            with self._client.stream("GET", week.url, headers=headers) as response:
-                _check_key(response)
-                if response.has_redirect_location:
-                    return str(response.url.join(response.headers["Location"]))
-                if response.status_code != 429:
-                    transfer.receive_zip(response, target, week.size)
-                    return ""
-                if not may_wait or _QUOTA.search(response.read().decode(errors="replace")):
-                    break
-            transfer.pause(response)
-        raise CspcError(f"{week.name}: refused with 429. A key may fetch a file 20 times a year")
+    @contextlib.contextmanager
+    def _request(self, week: Week, headers: dict[str, str]) -> Iterator[httpx.Response]:
+        """A signed address lasts five seconds, so each attempt asks for a new one."""
+        with_key = self._credentials(week.url) | headers
+        with self._client.stream("GET", week.url, headers=with_key) as response:
+            _check_key(response)
+            if response.status_code == 429 and _QUOTA.search(response.read()):
+                raise CspcError(
+                    f"{week.name}: refused with 429. A key may fetch a file 20 times a year"
+                )
+            if not response.has_redirect_location:
+                yield response
+                return
+            signed = str(response.url.join(response.headers["Location"]))
+        with transfer.plain_request(self._client, signed)(headers) as response:
+            if response.status_code == 403:
+                raise httpx.HTTPError("HTTP 403: its signed address had expired")
+            yield response
 
     def _credentials(self, url: str) -> dict[str, str]:
         ours, theirs = httpx.URL(self._url), httpx.URL(url)
