@@ -32,6 +32,7 @@ reproduce: install
 ready-model: install
 	$(BIN)/python data_prep/ready_model_data.py "$(DATA)" runs/ready-data
 	$(BIN)/python launch/ready_model.py "$(DATA)" runs/ready-data runs/ready
+	$(BIN)/python launch/ready_model_card.py "$(DATA)" runs/ready-data
 
 gpu-check: install .venv/peers/.installed
 	$(BIN)/python launch/gpu_check.py --peer-python=.venv/peers/bin/python $(OPTIONS) $(SOURCES) \

@@ -75,6 +75,8 @@ class DataSettings(Section):
     split_dates: str = ""
     fraction: float = key(1.0, least=1e-6, most=1)
     weights: tuple[float, ...] = key((), least=0.001)
+    scheme: str = key("ipc", choices=("ipc", "cpc", "both"))
+    level: str = key("subclass", choices=("subclass", "group", "subgroup"))
     titles: str = key("", resumable=True, is_path=True)
     group_titles: str = key("", resumable=True, is_path=True)
     columns: str = ""
@@ -85,6 +87,11 @@ class DataSettings(Section):
     dir: str = key("", resumable=True, is_path=True)
     workers: int = key(0, resumable=True)
     beam: str = key("", resumable=True)
+
+    @property
+    def schemes(self) -> tuple[str, ...]:
+        """The network learns the first."""
+        return ("ipc", "cpc") if self.scheme == "both" else (self.scheme,)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -160,6 +167,7 @@ class BlendSettings(Section):
     word_claims: str = key("selected", choices=("selected", "all"), resumable=True)
     word_weights: int = key(8000, least=1, resumable=True)
     word_floor: float = key(0.03, least=1e-6, resumable=True)
+    group_weights: int = key(200, least=1, resumable=True)
     neighbours: int = key(0, resumable=True)
     partial_inputs: bool = key(False, resumable=True)
 

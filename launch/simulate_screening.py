@@ -50,8 +50,8 @@ def asreview(program: str, rows: Labelled, known: list[int], seed: int) -> int:
                 ("", p.abstract, int(y)) for p, [y] in zip(rows.patents, rows.truth, strict=True)
             )
             csv.writer(file).writerows([("title", "abstract", "included"), *lines])
-        command = [Path(program).absolute(), "simulate", data, "--prior-idx", *known, "--seed", seed, "-o", project]
-        command += ["--n-stop", MOST_READ]
+        command = [Path(program).absolute(), "simulate", data, "--prior-idx", *known]
+        command += ["--seed", seed, "--n-stop", MOST_READ, "-o", project]
         # It leaves a cache in the folder that it runs in.
         subprocess.run(list(map(str, command)), check=True, capture_output=True, cwd=scratch)
         with zipfile.ZipFile(project) as archive:

@@ -68,7 +68,7 @@ def test_a_start_from_a_whole_model_with_other_labels(bert, plus_run, classifier
         for m in (new, old)
     )
     np.testing.assert_allclose(ours, theirs, atol=1e-4)
-    assert set(old.blend.words.buckets) <= set(new.blend.words.buckets)
+    assert set(old.blend.words.terms.buckets) <= set(new.blend.words.terms.buckets)
     assert next(read_patents(SAMPLE / "train.jsonl")) in new.seen
     with pytest.raises(CspcError, match=r"--config\.model\.head=labels"):
         train(quick_config(bert, "cspc:frozen", keys), tmp_path / "other")

@@ -18,6 +18,7 @@ from cspc_jax.data.label_texts import embed_scheme_texts, node_vectors
 from cspc_jax.data.records import from_record, to_record
 from cspc_jax.data.sampling import balanced_partition, epoch_draws
 from cspc_jax.labels.scheme import Scheme
+from cspc_jax.labels.space import LabelSpace
 from cspc_jax.labels.titles import read_title_list
 from cspc_jax.models.claim_encoders import IndependentClaims
 
@@ -130,7 +131,7 @@ print(json.dumps([names, labels, row["date"].decode(), row["cpc"][0].decode(), r
 """
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    vocabulary = Scheme.from_title_list(read_title_list(titles)).subclasses
+    vocabulary = Scheme.from_title_list(read_title_list(titles), "ipc").subclasses
     assert json.loads(done.stdout) == [vocabulary, ["A01D"], "2023-01-05", "Y02E 60/10", [5, 48]]
 
 
@@ -139,9 +140,8 @@ def test_without_titles_a_label_is_described_by_its_patents(bert):
     scheme = Scheme.from_symbols(symbol for truth in data.train.subclasses for symbol in truth)
     encoder, no_texts = data.preprocessor.encoder, embed_scheme_texts([], data.preprocessor)
     titles = [json.loads(line)["title"] for line in (SAMPLE / "train.jsonl").open()][:6]
-    vectors = dict(
-        zip(scheme.nodes, node_vectors(scheme, encoder, no_texts, data.train), strict=True)
-    )
+    rows = node_vectors(LabelSpace(scheme, ()), encoder, no_texts, data.train)
+    vectors = dict(zip(scheme.nodes, rows, strict=True))
     np.testing.assert_allclose(vectors["A01D"], encoder.embed(["; ".join(titles)])[0], atol=1e-5)
     np.testing.assert_allclose(vectors["A61"], (vectors["A61B"] + vectors["A61K"]) / 2, atol=1e-5)
 

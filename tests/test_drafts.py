@@ -11,7 +11,6 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from cspc_jax import CspcError, Patent
-from cspc_jax.patents.language import is_foreign
 
 CLAIMS = ["1. A stool, with legs.", "2. The stool of claim 1.", "3. A bench."]
 STOOL = Patent("draft", "Café stool", "It folds.", CLAIMS)
@@ -76,19 +75,6 @@ def test_what_was_understood_is_shown(tmp_path, cspc):
 def test_what_is_not_one_draft(read, text, cause):
     with pytest.raises(CspcError, match=cause):
         read("a.txt", text)
-
-
-@pytest.mark.parametrize(
-    ("text", "foreign"),
-    [
-        ("Ein System zum Falten eines Hockers, das mehrere Beine und einen Sitz umfasst.", True),
-        ("一种折叠凳，包括凳面和三条凳腿，采用 PVC 材料 for 户外。", True),
-        ("Lithium-ion secondary battery positive electrode active material", False),
-        ("β-lactam derivatives", False),
-    ],
-)
-def test_languages(text, foreign):
-    assert is_foreign(text) == foreign
 
 
 def run(text, properties=""):

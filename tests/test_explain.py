@@ -115,7 +115,7 @@ def test_the_word_model_is_ridge_regression():
     )
     emphasis = np.array([1, 1, 1, 1, 1, 0.5, 0.5], np.float32)
     model = WordModel.fit(lambda: documents, targets, emphasis, weights_per_label=100)
-    x = model._features(documents).toarray()
+    x = model.terms(documents).toarray()
     exact = np.linalg.solve(
         x.T * emphasis @ x + np.eye(x.shape[1]), x.T * emphasis @ targets.toarray()
     )

@@ -32,7 +32,7 @@ def test_karate_entropy(height, bits):
 
 @needs_shared
 def test_ipc_entropy():
-    scheme = Scheme.from_title_list(read_title_list(SHARED / "data/scheme/ipc_titles.txt"))
+    scheme = Scheme.from_title_list(read_title_list(SHARED / "data/scheme/ipc_titles.txt"), "ipc")
     edges = scheme.edges()
     trees = [*(build_coding_tree(797, edges, height) for height in (1, 2, 3, 4)), ipc_tree(scheme)]
     expected = [8.845946, 5.664506, 3.333593, 2.754130, 2.746746]
@@ -75,7 +75,7 @@ def test_a_title_list_as_text_and_as_zip(tmp_path):
             "A47C 9/10": "Camp stools",
         }
     )
-    assert Scheme.from_title_list(zipped).version.startswith("IPC 2026.01")
+    assert Scheme.from_title_list(zipped, "ipc").version.startswith("IPC 2026.01")
 
 
 def test_another_file_is_no_title_list(tmp_path):

@@ -5,14 +5,14 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.special import expit
 
-from cspc_jax.evaluation.decision import DecisionRule
+from cspc_jax.evaluation.decision import DecisionRule, best_of
 from cspc_jax.evaluation.metrics import LabelCounts, Ranking, calibration_error, score_rankings
 from cspc_jax.inference.calibration import UNCALIBRATED, fit_calibration, fit_weights, probabilities
-from cspc_jax.inference.words import _ridge
+from cspc_jax.inference.ridge import ridge
 
 
 def test_the_best_score_comes_first():
-    [ranking] = DecisionRule().rank(np.array([[0.2, 0.9]]), ["B60K", "A01B"])
+    [ranking] = map(DecisionRule().decide, best_of(np.array([[0.2, 0.9]]), ["B60K", "A01B"]))
     precision = [
         LabelCounts.of([ranking.symbols[:k]], [["A01B"]]).micro()["precision"] for k in (1, 2)
     ]
@@ -43,14 +43,14 @@ def test_calibration_error():
 
 
 def test_the_tuned_cut_separates_true_runners_up():
-    scores = np.array([[0.9, 0.3, 0.01], [0.9, 0.1, 0.02]] * 10)
-    rule = DecisionRule.tuned(scores, "abc", [["a", "b"], ["a"]] * 10)
-    assert [list(r.assigned) for r in rule.rank(scores[:2], "abc")] == [["a", "b"], ["a"]]
+    candidates = best_of(np.array([[0.9, 0.3, 0.01], [0.9, 0.1, 0.02]] * 10), "abc")
+    rule = DecisionRule.tuned(candidates, [["a", "b"], ["a"]] * 10)
+    assert [list(rule.decide(own).assigned) for own in candidates[:2]] == [["a", "b"], ["a"]]
 
 
 def test_acceptance_stops_where_precision_falls_short():
     best = np.linspace(0.99, 0.5, 50)
-    rule = DecisionRule.tuned(np.c_[best, best * 0], "ab", [["a"]] * 27 + [["b"]] * 23)
+    rule = DecisionRule.tuned(best_of(best[:, None], "a"), [["a"]] * 27 + [["b"]] * 23)
     assert rule.accepted_from(0.9) == best[29]
     assert DecisionRule().accepted_from(0.9) == math.inf
 
@@ -92,4 +92,18 @@ def test_the_word_models_ridge_converges_on_a_large_corpus():
     x = csr_array((np.full(columns.size, 8**-0.5), columns.ravel(), np.arange(20_001) * 8))
     y = (columns == 7).any(1, keepdims=True).astype(float)
     exact = np.linalg.solve((x.T @ x).toarray() + np.eye(x.shape[1]), x.T @ y)
-    assert np.linalg.norm(x @ (_ridge(x, y, np.ones(20_000)) - exact)) < 0.02 * np.linalg.norm(y)
+    assert np.linalg.norm(x @ (ridge(x, y, np.ones(20_000)) - exact)) < 0.02 * np.linalg.norm(y)
+
+
+def test_groups_are_calibrated_for_the_product_with_their_parents():
+    rng = np.random.default_rng(0)
+    logits, parents = rng.normal(size=(4000, 6)), rng.uniform(0.2, 1, 4000)
+
+    def scores(calibration):
+        pairs = zip(logits, parents, strict=True)
+        return np.array([p * probabilities(own, calibration, p) for own, p in pairs])
+
+    true = scores([1.5, 0.5, 0, 1, 1])
+    truth = rng.random(true.shape) < true
+    fitted = scores(fit_calibration(logits, truth, parents=parents.tolist()))
+    assert np.abs(fitted - true).mean() < 0.01

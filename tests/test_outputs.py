@@ -154,5 +154,6 @@ def test_a_hub_cache_that_cannot_be_written_is_named(cspc, tmp_path, monkeypatch
     (tmp_path / "home").write_text("a file, so that nothing can be made in it")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "home" / "hub"))
     code, _, err = cspc("predict", SAMPLE)
-    assert (code, err.count("\n")) == (1, 1)
-    assert f"{tmp_path / 'home'}'. Check the path and its permissions" in err
+    notice, error = err.splitlines()
+    assert code == 1 and notice.startswith("Fetching")
+    assert f"{tmp_path / 'home'}'. Check the path and its permissions" in error

@@ -1,5 +1,6 @@
 """The classifier's page, in a browser."""
 
+import re
 import threading
 
 import openpyxl
@@ -54,6 +55,7 @@ def test_a_pasted_draft_and_its_reasons(page, address):
     expect(page.locator("#title")).to_have_text(TITLE)
     expect(page.locator("#origin")).to_contain_text("3 claims")
     expect(page.locator("#parts li li").last).to_contain_text("Depends on 1–2")
+    assert "claim" not in page.locator("#parts mark").all_inner_texts()
     expect(page.locator("#parts mark").first).to_have_text("Battery")
     link = page.locator("#labels .assigned a").first
     expect(link).to_have_attribute("href", "https://ipcpub.wipo.int/?notion=scheme&symbol=H01M")
@@ -71,10 +73,9 @@ def test_a_pasted_draft_and_its_reasons(page, address):
 
 
 def test_several_files_with_warnings_beside_their_rows(page, drop):
-    german = "Verfahren zur Herstellung von Folien aus einem Gemisch"
-    drop(a=f"id,title\n=1+1,{TITLE}\nb,\nc,{german}\n", b="id,title\nd,Gear shaft\n")
+    drop(a=f"id,title\n=1+1,{TITLE}\nb,\nc,EP1234567A1\n", b="id,title\nd,Gear shaft\n")
     rows = page.locator("#files tbody tr")
-    expect(rows).to_contain_text([TITLE, "Not classified", "does not seem to be English", "Gear"])
+    expect(rows).to_contain_text([TITLE, "Not classified", "looks like a number", "Gear"])
     expect(rows.nth(2).locator(".warning")).to_be_visible()
     page.get_by_label("Explain c").click()
     expect(page.locator("#origin")).to_have_text("c · a.csv, row 4")
@@ -86,6 +87,28 @@ def test_several_files_with_warnings_beside_their_rows(page, drop):
     with download.value.path().open("rb") as file:
         header, first, *_ = openpyxl.load_workbook(file).active.values
     assert (header[:3], first[:2]) == (("id", "title", "Suggested IPC"), ("=1+1", TITLE))
+
+
+def test_a_subclass_unfolds_and_the_menus_give_whole_codes(page, address):
+    page.goto(address)
+    page.fill("#draft", DRAFT)
+    page.click("#classify")
+    groups = page.locator("#labels > li", has_text="H01M").first.locator(".groups")
+    main_group = groups.locator("details", has_text="H01M 10/00")
+    subgroup = main_group.locator("li a").first
+    expect(subgroup).to_be_hidden()
+    groups.get_by_text("Likeliest main groups").click()
+    main_group.locator("summary").press("Enter")
+    expect(subgroup).to_be_visible()
+    expect(subgroup).to_have_attribute("href", re.compile(r"wipo\.int.*symbol=H01M0010\d{6}$"))
+    assert_fits(page)
+
+    page.select_option("#scheme", "cpc")
+    page.select_option("#level", "subgroup")
+    expect(page.locator("#codes li")).to_have_count(5)
+    expect(page.locator("#codes a").first).to_have_attribute("href", re.compile(r"CPC=\w+/\d+$"))
+    expect(page.locator("#codes")).to_contain_text(re.compile("guess|more likely right"))
+    assert_fits(page)
 
 
 def test_a_failed_drop_keeps_the_result_and_offers_its_columns(page, drop):

@@ -15,7 +15,7 @@ import pytest
 from support import ROOT, SAMPLE, quick_config, train
 
 from cspc_jax import Classifier, CspcError, Patent, read_patents
-from cspc_jax.inference.ready import READY_MODEL, weights_only
+from cspc_jax.inference.ready import ENGLISH_HEAD, MULTILINGUAL_HEAD, READY, weights_only
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.outputs import Output
 
@@ -39,16 +39,22 @@ def test_it_knows_the_sample_that_it_never_saw(ready):
     assert np.mean([said.labels[0].symbol in patent.subclasses for patent, said in pairs]) > 0.7
 
 
-def test_it_is_small_and_holds_no_pickle_patent_or_title():
-    assert sum(file.stat().st_size for file in READY_MODEL.iterdir()) < 15e6
-    for file in READY_MODEL.glob("*.np[yz]"):
+def test_it_is_small():
+    assert sum(file.stat().st_size for file in READY.rglob("*")) < 25e6
+
+
+@pytest.mark.parametrize("head", [ENGLISH_HEAD, MULTILINGUAL_HEAD], ids=lambda head: head.name)
+def test_it_holds_no_pickle_patent_or_title(head):
+    for file in head.glob("*.np[yz]"):
         arrays = np.load(file, allow_pickle=False)
         for name, array in arrays.items() if file.suffix == ".npz" else [("", arrays)]:
             assert array.dtype.kind in "iufb" or name in ("stop_words", "format")
     for name in ("neighbours.json", "groups.json"):
-        assert not any(json.loads((READY_MODEL / name).read_bytes()).values())
-    titles = json.loads((READY_MODEL / "model.json").read_bytes())["scheme"]["titles"]
+        assert not any(json.loads((head / name).read_bytes()).values())
+    titles = json.loads((head / "model.json").read_bytes())["scheme"]["titles"]
     assert len(titles) == 796 and not any(titles.values())
+    groups = json.loads(np.load(head / "group_model.npz")["json"].tobytes())
+    assert len(groups["titles"]) > 30_000 and not any(groups["titles"])
 
 
 def test_every_label_has_a_caption_and_a_link(ready):
@@ -61,9 +67,13 @@ def test_every_label_has_a_caption_and_a_link(ready):
 def test_downloaded_titles_replace_the_captions(ready, tmp_path, monkeypatch):
     monkeypatch.setenv("CSPC_CACHE", str(tmp_path))
     (folder := tmp_path / "titles/ipc").mkdir(parents=True)
+    lines = "H01M\tFROM THE LIST\nH01M0010000000\tListed group\n"
     with zipfile.ZipFile(folder / "EN_ipc_title_list_20260101.zip", "w") as archive:
-        archive.writestr("EN_ipc_section_H_title_list_20260101.txt", "H01M\tFROM THE LIST\n")
-    labels = {label["symbol"]: label for label in Classifier.load().describe()["labels"]}
+        archive.writestr("EN_ipc_section_H_title_list_20260101.txt", lines)
+    classifier = Classifier.load()
+    [said] = classifier.predict(["Rechargeable lithium battery"], level="group")
+    assert {label.symbol: label.title for label in said.labels}["H01M 10/00"] == "Listed group"
+    labels = {label["symbol"]: label for label in classifier.describe()["labels"]}
     assert (labels["H01M"]["title"], labels["H01M"]["title_source"]) == (
         "FROM THE LIST",
         "official",
@@ -81,7 +91,6 @@ def test_downloaded_titles_replace_the_captions(ready, tmp_path, monkeypatch):
         ("Appl. No. 17/123,456", "looks like a number"),
         ("USRE49123E", "looks like a number"),
         ("asdf qwer zxcv", "no subclass scores"),
-        ("Scheibenbremse für ein Fahrrad mit einem Bremssattel und zwei Belägen", "English"),
     ],
 )
 def test_it_says_why_it_is_unsure(ready, text, reason):
@@ -110,7 +119,8 @@ def test_without_the_hub_or_a_copy_it_says_so_in_one_line(tmp_path):
             capture_output=True,
             text=True,
         )
-    [line] = done.stderr.splitlines()
+    notice, line = done.stderr.splitlines()
+    assert "(91 MB)" in notice
     assert done.returncode and not done.stdout and "is not on this machine yet" in line
 
 

@@ -45,6 +45,13 @@ def test_model(stored, name):
     assert_predicts_as_it_did(stored / name / "model", stored, name)
 
 
+@pytest.mark.parametrize("scheme", ["ipc", "cpc"])
+def test_model_with_groups(scheme):
+    expected = json.loads((V2 / "groups/expected.json").read_text())[scheme]
+    [said] = Classifier.load(V2 / "groups").predict([PATENT], level="subgroup", scheme=scheme)
+    assert {label.symbol: label.score for label in said.labels} == pytest.approx(expected, abs=1e-4)
+
+
 @each_version
 def test_checkpoint(stored, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(shutil.copytree(stored, tmp_path / "copy"))
@@ -68,6 +75,11 @@ def test_run_that_awaits_export(tmp_path, monkeypatch, cspc):
 def test_scores_that_are_no_probabilities_are_not_called_unsure():
     [prediction] = Classifier.load(V1 / "cspc").predict([PATENT])
     assert prediction.labels[0].score < 0.25 and not prediction.unsure
+
+
+def test_a_model_that_records_no_languages_refuses_none():
+    patent = Patent(abstract="Eine Batterie hat eine Kathode und eine Anode.")
+    assert not Classifier.load(V1 / "cspc").predict([patent])[0].unsure
 
 
 @pytest.mark.parametrize(
@@ -96,6 +108,14 @@ def test_landscape_project(name):
     scores = project.predict([Patent("x", "Disc brake", claims="1. A lever.", ipc="B62L 3/02")])[0]
     assert (len(project.rows), project.rows.categories) == (36, ["brakes", "drive", "locks"])
     assert scores[0].tolist() == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_landscape_of_version_1_learns_again_where_its_words_have_changed(tmp_path):
+    folder = shutil.copytree(V1 / "landscape/default", tmp_path / "p")
+    rows = (folder / "labelled.jsonl").read_text().replace('"title": "', '"title": "自行车')
+    (folder / "labelled.jsonl").write_text(rows, encoding="utf-8")
+    project = Project.load(folder)
+    assert project.predict([PATENT])[0] == pytest.approx(project.train().predict([PATENT])[0])
 
 
 def test_a_landscape_project_of_version_1_is_upgraded_with_every_label(tmp_path, cspc):

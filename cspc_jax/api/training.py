@@ -15,6 +15,7 @@ from cspc_jax.files.reading import read_entries
 from cspc_jax.files.tally import Tally
 from cspc_jax.inference.classifier import Classifier
 from cspc_jax.inference.files import evaluate_entries
+from cspc_jax.patents.symbols import SUBCLASS
 from cspc_jax.storage import cache_home, replacing_file, user_path
 from cspc_jax.training.run import train_and_export
 from cspc_jax.training.settings import load_baseline, load_config
@@ -56,12 +57,15 @@ def evaluate(
     classifier: Classifier,
     patents: Patents,
     *,
+    level: str = SUBCLASS,
+    scheme: str | None = None,
     columns: Mapping[str, str] | None = None,
     as_frame: bool = False,
 ) -> Any:
-    """The figures of `cspc evaluate --json`, in percent. As a frame, a row for each subclass."""
-    tally = Tally()
-    figures, rows = evaluate_entries(classifier, tally.watch(_entries(patents, columns)), tally)
+    """The figures of `cspc evaluate --json`, in percent. As a frame, a row for each code."""
+    tally, target = Tally(), classifier._target(scheme, level)
+    entries = tally.watch(_entries(patents, columns))
+    figures, rows = evaluate_entries(classifier, entries, tally, target)
     if tally.counts:
         _log.warning("%s", tally)
     return frame_of(rows).set_index("symbol") if as_frame else figures

@@ -6,17 +6,19 @@ import gc
 import io
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cspc_jax.cli.read import Input, add_input_flags, add_output_flags, output_of, print_json
 from cspc_jax.errors import CspcError
+from cspc_jax.patents.symbols import LEVELS, SCHEMES, SUBCLASS
 
 if TYPE_CHECKING:
     from cspc_jax.inference.classifier import Classifier
 
 
 def add_commands(commands: argparse._SubParsersAction) -> None:
-    predict = _add(commands, "predict", "assign IPC subclasses")
+    predict = _add(commands, "predict", "assign IPC or CPC codes")
+    _add_target_flags(predict)
     predict.add_argument("--format", choices=("table", "jsonl", "csv"), default="table")
     predict.add_argument("--top", type=int, default=5, help="labels per patent (default 5)")
     predict.add_argument(
@@ -28,9 +30,10 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
     predict.add_argument("--explain", action="store_true", help="say why; not in CSV")
     add_output_flags(predict, "write your rows with the results, as .xlsx or .csv", required=False)
     predict.set_defaults(run=_predict)
-    evaluate = _add(commands, "evaluate", "score a model on patents that have IPC codes")
+    evaluate = _add(commands, "evaluate", "score a model on patents that have codes")
+    _add_target_flags(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print the figures as JSON")
-    evaluate.add_argument("--per-label", action="store_true", help="add a row per subclass")
+    evaluate.add_argument("--per-label", action="store_true", help="add a row per code")
     evaluate.set_defaults(run=_evaluate)
     embed = _add(commands, "embed", "print each patent's vector as JSON Lines")
     add_output_flags(embed, "write an .npz file of ids and vectors instead", required=False)
@@ -50,6 +53,23 @@ def _add(commands: argparse._SubParsersAction, name: str, purpose: str) -> argpa
     return parser
 
 
+def _add_target_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--level",
+        choices=LEVELS,
+        default=SUBCLASS,
+        help="H01M (the default), H01M 10/00 or H01M 10/613",
+    )
+    parser.add_argument(
+        "--scheme", choices=SCHEMES, type=str.lower, help="default: ipc, if the model has it"
+    )
+
+
+def _options(arguments: argparse.Namespace) -> dict[str, Any]:
+    names = "top", "min_precision", "explain", "level", "scheme"
+    return {name: getattr(arguments, name) for name in names}
+
+
 def _predict(arguments: argparse.Namespace) -> int:
     if arguments.explain and (arguments.format == "csv" or arguments.out):
         raise CspcError("An explanation does not fit in a row. Print it, as a table or as jsonl.")
@@ -57,13 +77,12 @@ def _predict(arguments: argparse.Namespace) -> int:
     if arguments.out:
         return _predict_sheet(arguments, entries)
     classifier = _load(arguments)
+    classifier._target(arguments.scheme, arguments.level)  # Before a header is printed.
 
     from cspc_jax.inference.files import predict_entries
     from cspc_jax.inference.output import write_csv, write_table
 
-    predictions = predict_entries(
-        classifier, entries, arguments.top, arguments.min_precision, arguments.explain
-    )
+    predictions = predict_entries(classifier, entries, **_options(arguments))
     if arguments.format == "csv":
         write_csv(predictions, sys.stdout)
     elif arguments.format == "table":
@@ -88,8 +107,9 @@ def _predict_sheet(arguments: argparse.Namespace, files: Input) -> int:
     from cspc_jax.inference.files import predict_entries
     from cspc_jax.inference.sheet import result_sheet
 
-    predictions = predict_entries(classifier, entries, arguments.top, arguments.min_precision)
-    output.write(result_sheet(entries, predictions, kind))
+    predictions = predict_entries(classifier, entries, **_options(arguments))
+    target = classifier._target(arguments.scheme, arguments.level)
+    output.write(result_sheet(entries, predictions, target, kind))
     print(f"Wrote {arguments.out}.", file=sys.stderr)
     return 0
 
@@ -120,7 +140,9 @@ def _evaluate(arguments: argparse.Namespace) -> int:
     from cspc_jax.evaluation.tables import figures_table, markdown_table
     from cspc_jax.inference.files import evaluate_entries
 
-    figures, rows = evaluate_entries(_load(arguments), entries, entries.tally)
+    classifier = _load(arguments)
+    target = classifier._target(arguments.scheme, arguments.level)
+    figures, rows = evaluate_entries(classifier, entries, entries.tally, target)
     if arguments.json:
         print_json(figures | ({"labels": rows} if arguments.per_label else {}))
     else:

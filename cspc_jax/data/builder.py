@@ -74,6 +74,7 @@ class ShardJob:
     origins: Sequence[int]
     records: Path
     spec: PreprocessorSpec
+    scheme: str
     labels: Sequence[str]
 
     @property
@@ -85,15 +86,19 @@ class ShardJob:
         examples = list(self._examples(preprocessor, advance))
         features, labels = _features(self.spec, preprocessor, self.labels), set(self.labels)
         shape = preprocessor.max_claims, preprocessor.encoder.max_tokens
+        truths = [subclasses_of(example.codes(self.scheme)) for example in examples]
         records = (
-            (e.id, features.serialize_example(to_record(e, labels, *shape))) for e in examples
+            (
+                e.id,
+                features.serialize_example(to_record(e, [s for s in truth if s in labels], *shape)),
+            )
+            for e, truth in zip(examples, truths, strict=True)
         )
         with reporting_full_disk(self.records):
             tfds.core.file_adapters.ArrayRecordFileAdapter.write_examples(self.records, records)
-        subclasses = [" ".join(subclasses_of(example.ipc)) for example in examples]
         np.savez(
             self.index,
-            subclasses=subclasses,
+            subclasses=[" ".join(truth) for truth in truths],
             origins=self.origins,
             **Sizes.of(examples, preprocessor.max_claims)._asdict(),
         )
@@ -109,14 +114,14 @@ class ShardJob:
 
 
 def plan_jobs(
-    shards: Shards, spec: PreprocessorSpec, labels: Sequence[str], folder: Path
+    shards: Shards, spec: PreprocessorSpec, scheme: str, labels: Sequence[str], folder: Path
 ) -> list[ShardJob]:
     jobs = []
     for split, files in shards.files.items():
         paths = _file_names(folder, split).sharded_filepaths(len(files))
         for patents, records in zip(files, paths, strict=True):
             origins = shards.origins[patents]
-            jobs.append(ShardJob(split, patents, origins, Path(records), spec, labels))
+            jobs.append(ShardJob(split, patents, origins, Path(records), spec, scheme, labels))
     return jobs
 
 
@@ -153,8 +158,8 @@ def write_metadata(jobs: Sequence[ShardJob], folder: Path, config_name: str) -> 
         builder=tfds.core.DatasetIdentity(
             NAME, tfds.core.Version(VERSION), str(folder), module_name="", config_name=config_name
         ),
-        description="Patents as padded claim graphs, labelled with IPC subclasses. "
-        f"Tokens are those of {Path(spec.encoder.name).name}.",
+        description=f"Patents as padded claim graphs, labelled with {jobs[0].scheme.upper()} "
+        f"subclasses. Tokens are those of {Path(spec.encoder.name).name}.",
         features=_features(spec, open_preprocessor(spec), labels),
         disable_shuffling=True,
     )

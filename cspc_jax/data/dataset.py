@@ -1,6 +1,7 @@
 """A built dataset, read by index. See docs/formats.md."""
 
 import dataclasses
+import functools
 import json
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -35,6 +36,15 @@ class Split:
 
     def __iter__(self) -> Iterator[Example]:
         return map(self.__getitem__, range(len(self)))
+
+    def codes(self, scheme: str) -> list[tuple[str, ...]]:
+        """Each example's whole codes."""
+        return self._codes[scheme]
+
+    @functools.cached_property
+    def _codes(self) -> dict[str, list[tuple[str, ...]]]:
+        both = [(example.ipc, example.cpc) for example in self]
+        return {"ipc": [ipc for ipc, _ in both], "cpc": [cpc for _, cpc in both]}
 
     @property
     def texts(self) -> Sequence[list[str]]:

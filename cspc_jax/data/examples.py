@@ -28,6 +28,9 @@ class Example:
     all_claims: tuple[str, ...] = ()  # Selected or not.
     independent: tuple[int, ...] = ()  # Positions among the selected claims.
 
+    def codes(self, scheme: str) -> tuple[str, ...]:
+        return self.cpc if scheme == "cpc" else self.ipc
+
     @property
     def parts(self) -> frozenset[str]:
         """Which of a patent's parts it has."""

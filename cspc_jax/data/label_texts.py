@@ -26,8 +26,8 @@ _TITLES_PER_DESCRIPTION = 8
 def embed_labels(labels: LabelSpace, data: Data) -> tuple[Split, LabelNodes]:
     scheme, preprocessor = labels.scheme, data.preprocessor
     texts = embed_scheme_texts(labels.short_texts, preprocessor)
-    vectors = jnp.asarray(node_vectors(scheme, preprocessor.encoder, texts, data.train))
-    return texts, LabelNodes(count=len(scheme.subclasses), vectors=vectors, parents=labels.parents)
+    vectors = jnp.asarray(node_vectors(labels, preprocessor.encoder, texts, data.train))
+    return texts, LabelNodes(len(scheme.labels), vectors, labels.parents, len(scheme.main_groups))
 
 
 def embed_scheme_texts(texts: Sequence[Patent], preprocessor: Preprocessor) -> Split:
@@ -39,22 +39,28 @@ def embed_scheme_texts(texts: Sequence[Patent], preprocessor: Preprocessor) -> S
 
 
 def node_vectors(
-    scheme: Scheme, encoder: TextEncoder, scheme_texts: Split, train: Split
+    labels: LabelSpace, encoder: TextEncoder, scheme_texts: Split, train: Split
 ) -> Float[np.ndarray, "N D"]:
-    """Each node's embedded description. One without takes the mean of its subclasses, and a
-    subclass with texts from the scheme the mean of those.
+    """Each node's embedded description, or for a label with texts from the scheme their mean.
+    A node with neither takes the mean of its subclasses, or its own subclass's vector.
     """
-    descriptions = [_description(symbol, scheme, train) for symbol in scheme.nodes]
-    vectors = encoder.embed(descriptions)
+    scheme, tree = labels.scheme, labels.group_tree
     of_label = collections.defaultdict(list)
     for example in scheme_texts:
-        of_label[example.ipc[0][:4]].append(np.asarray(example.vectors).sum(0))
+        for symbol in {example.id, example.id[:4]}:
+            of_label[symbol].append(np.asarray(example.vectors).sum(0))
+    titles = dict(zip(tree.symbols, tree.titles, strict=True)) if tree else {}
+    descriptions = [
+        "" if symbol in of_label else titles.get(symbol) or _description(symbol, scheme, train)
+        for symbol in scheme.nodes
+    ]
+    vectors = encoder.embed(descriptions)
     for place, symbol in enumerate(scheme.nodes):
         if symbol in of_label:
             vectors[place] = unit_rows(np.stack(of_label[symbol])).mean(0)
         elif not descriptions[place]:
-            below = [column for label, column in scheme.columns.items() if label.startswith(symbol)]
-            vectors[place] = vectors[below].mean(0)
+            related = [at for label, at in scheme.columns.items() if label.startswith(symbol[:4])]
+            vectors[place] = vectors[related].mean(0)
     return vectors
 
 

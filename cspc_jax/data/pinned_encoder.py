@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,11 @@ from cspc_jax.errors import CspcError
 from cspc_jax.models import pretrained
 from cspc_jax.models.bert import Bert, BertConfig
 from cspc_jax.models.weights import with_weights
-from cspc_jax.storage import local_or_hub
+from cspc_jax.storage import local_or_hub, user_path
 
 _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -27,20 +30,25 @@ class PinnedEncoder:
     bert: dict[str, Any]
     max_tokens: int
     prefix: str
+    megabytes: int
 
     @classmethod
     def of(cls, name: str, encoder: TextEncoder) -> "PinnedEncoder":
         """`encoder` is the one of that name, as it was opened for training."""
+        weights = _folder(name) / _WEIGHTS
         return cls(
             name=name,
-            weights_sha256=_sha256(_folder(name) / _WEIGHTS),
+            weights_sha256=_sha256(weights),
             vocabulary_fingerprint=encoder.vocabulary_fingerprint,
             bert=dataclasses.asdict(encoder.bert.config),
             max_tokens=encoder.max_tokens,
             prefix=encoder.prefix,
+            megabytes=round(weights.stat().st_size / 1e6),
         )
 
     def open(self, cache_dir: Path | None, precision: str) -> TextEncoder:
+        if not (_cached(self.name) or user_path(self.name).is_dir()):
+            _log.warning("Fetching the text encoder %s (%d MB), once.", self.name, self.megabytes)
         folder = _folder(self.name)
         if _sha256(folder / _WEIGHTS) != self.weights_sha256:
             raise self._mismatch("weights", folder)
@@ -62,11 +70,15 @@ class PinnedEncoder:
         )
 
 
+def _cached(name: str) -> Path | None:
+    paths = [try_to_load_from_cache(name, file) for file in (_WEIGHTS, _TOKENIZER)]
+    return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
+
+
 def _folder(name: str) -> Path:
     """With a copy in the cache, the hub is not asked: the hash says whether it is the right one."""
-    cached = [try_to_load_from_cache(name, file) for file in (_WEIGHTS, _TOKENIZER)]
-    if all(isinstance(path, str) for path in cached):
-        return Path(str(cached[0])).parent
+    if cached := _cached(name):
+        return cached
     try:
         folder = local_or_hub(name, [_WEIGHTS, _TOKENIZER])
     except CspcError as error:

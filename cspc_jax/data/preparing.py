@@ -44,7 +44,7 @@ def prepare_dataset(
             raise CspcError(
                 "A built dataset can't be split or sampled anew. Give the patent files."
             )
-        return _open_matching(source.dataset, spec)
+        return _open_matching(source.dataset, spec, splitting.scheme)
     for path in source.passed_over:
         _log.warning("Not read, being of another kind: %s", path)
     recipe = _settings(spec) | {
@@ -70,8 +70,13 @@ def prepare_dataset(
     return Dataset.open(folder)
 
 
-def _open_matching(folder: Path, spec: PreprocessorSpec) -> Dataset:
+def _open_matching(folder: Path, spec: PreprocessorSpec, scheme: str) -> Dataset:
     dataset = Dataset.open(folder)
+    if (own := dataset.recipe.get("splitting", {}).get("scheme", "ipc")) != scheme:
+        raise CspcError(
+            f"The dataset {folder} is labelled in the {own.upper()}. Set data.scheme={own}, or "
+            "give the patent files."
+        )
     for key, value in _settings(spec).items():
         if dataset.recipe.get(key, {}) != value:
             raise CspcError(
@@ -118,7 +123,8 @@ def _build(
             (work / "shards").write_bytes(pickle.dumps(shards))
         wait_for_all_hosts()
         shards = pickle.loads((work / "shards").read_bytes())  # Written just now, by this build.
-        jobs = builder.plan_jobs(shards, spec, labels or shards.train_subclasses, scratch)
+        labels = labels or shards.train_subclasses
+        jobs = builder.plan_jobs(shards, spec, splitting.scheme, labels, scratch)
         if not settings.beam:
             _run_own_jobs(jobs)
         elif is_first_host():

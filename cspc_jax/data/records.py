@@ -1,6 +1,6 @@
 """An example as the dataset stores it: padded tensors with masks. See docs/formats.md."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,6 @@ from tensorflow_datasets.core.utils import gcs_utils
 from cspc_jax.data.batches import Capacity
 from cspc_jax.data.claim_graph import ClaimEdges
 from cspc_jax.data.examples import Example
-from cspc_jax.patents.symbols import subclasses_of
 
 gcs_utils._is_gcs_disabled = True  # TFDS has no public switch for its look-ups on Google Cloud.
 
@@ -48,7 +47,7 @@ def record_features(
 
 
 def to_record(
-    example: Example, labels: Container[str], max_claims: int, max_tokens: int
+    example: Example, labels: list[str], max_claims: int, max_tokens: int
 ) -> dict[str, Any]:
     room = _room(max_claims)
     texts = 2 + room.claims
@@ -61,7 +60,7 @@ def to_record(
         "date": example.date,
         "ipc": list(example.ipc),
         "cpc": list(example.cpc),
-        "labels": [symbol for symbol in subclasses_of(example.ipc) if symbol in labels],
+        "labels": labels,
         "texts": example.texts + [""] * (texts - len(example.texts)),
         "all_claims": list(example.all_claims),
         "tokens": tokens,

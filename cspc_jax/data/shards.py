@@ -22,6 +22,7 @@ from cspc_jax.files.sources import SPLITS, SourceFile
 from cspc_jax.files.tally import Tally
 from cspc_jax.patents.limits import MIB
 from cspc_jax.patents.record import Patent
+from cspc_jax.patents.symbols import subclasses_of
 
 SHARD_SIZE = 512
 _WORTH_PROCESSES = 16 * MIB
@@ -65,7 +66,8 @@ def write_shards(
                 tally.drop(f"a duplicate: {patent.id}", str(source.path))
                 continue
             counts[split] += 1
-            subclasses.update(patent.subclasses if split == "train" else ())
+            if split == "train":
+                subclasses.update(subclasses_of(patent.codes(splitting.scheme)))
             _append(shards, patent, split, source.origin, folder)
         file.path.unlink()
         shares = ", ".join(f"{name} {counts[name]}" for name in SPLITS if counts[name])
@@ -73,7 +75,8 @@ def write_shards(
         lines.append(f"  {source.path}: {shares or 'no patent'}{rule}")
     summary = "\n".join([str(tally), "Splits:", *lines, *leaks])
     if "train" not in shards.files:
-        raise CspcError(f"No patent with an IPC code is left to train on.\n{summary}")
+        scheme = splitting.scheme.upper()
+        raise CspcError(f"No patent with a code of the {scheme} is left to train on.\n{summary}")
     return shards._replace(train_subclasses=sorted(subclasses), summary=summary)
 
 
@@ -126,7 +129,7 @@ def _parse(source: SourceFile, target: Path, options: ReadOptions, splitting: Sp
             if not (patent := entry.patent):
                 continue
             facts = Facts.of(patent, cell_text(entry.fields.get("family")), source.split)
-            if fault := splitting.fault(facts) if patent.ipc else "no IPC code":
+            if fault := splitting.fault(patent, facts):
                 parsed.tally.drop(f"{fault}: {patent.id}", str(source.path))
             else:
                 pickle.dump(patent, file)

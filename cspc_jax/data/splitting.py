@@ -37,16 +37,21 @@ class Splitting:
     dates: str
     fraction: float
     keeps_twins: bool
+    scheme: str = "ipc"
 
     @classmethod
     def of(cls, settings: DataSettings, keeps_twins: bool) -> "Splitting":
         by = "date" if settings.split_dates else settings.split
-        splitting = cls(by, settings.split_dates, settings.fraction, keeps_twins)
+        splitting = cls(
+            by, settings.split_dates, settings.fraction, keeps_twins, settings.schemes[0]
+        )
         splitting._stated_days()  # A mistyped date should not wait for the files to be read.
         return splitting
 
-    def fault(self, facts: Facts) -> str | None:
+    def fault(self, patent: Patent, facts: Facts) -> str | None:
         """Why a patent takes no part."""
+        if not patent.codes(self.scheme):
+            return f"no {self.scheme.upper()} code"
         if int.from_bytes(facts.identity[:4]) >= self.fraction * 2**32:
             return "outside data.fraction"
         if self.by == "date" and facts.named is None and not facts.day:

@@ -25,6 +25,7 @@ from cspc_jax.models.weights import weights_of, with_weights
 ABSTRACT, CLAIM = "abstract", "claim"  # Titles, and all other texts, count as abstracts.
 
 _SHORTEST_TEXT = 3  # [CLS], one token, [SEP].
+_MULTILINGUAL_VOCABULARY = 100_000  # Encoders of one language have half as many tokens or fewer.
 _CHARACTERS_PER_TOKEN = 16  # Well above any real average. Tokenizing the rest would be waste.
 
 
@@ -65,6 +66,10 @@ class TextEncoder:
     @property
     def width(self) -> int:
         return self.bert.config.width
+
+    @property
+    def is_multilingual(self) -> bool:
+        return self.bert.config.vocabulary >= _MULTILINGUAL_VOCABULARY
 
     @functools.cached_property
     def fingerprint(self) -> str:

@@ -13,6 +13,20 @@ MOST_ASSIGNED = 5
 _FEWEST_TO_TRUST = 20  # A precision measured on fewer patents promises nothing.
 
 
+Candidates = Sequence[tuple[str, float]]  # One patent's best labels and their scores, best first.
+
+
+def best_of(
+    scores: Float[np.ndarray, "B C"], labels: Sequence[str], top: int = MOST_ASSIGNED
+) -> list[Candidates]:
+    """A label that no voter or answer named has no score, and must not be right by luck."""
+    best = (np.argsort(-row, kind="stable")[:top] for row in scores)
+    return [
+        [(labels[column], float(row[column])) for column in columns if row[column] != 0]
+        for row, columns in zip(scores, best, strict=True)
+    ]
+
+
 @dataclasses.dataclass(frozen=True)
 class DecisionRule:
     """Assign the best label, and any of the best five that reaches `cut`."""
@@ -23,12 +37,9 @@ class DecisionRule:
 
     @classmethod
     def tuned(
-        cls,
-        scores: Float[np.ndarray, "B C"],
-        labels: Sequence[str],
-        truths: Sequence[Sequence[str]],
+        cls, candidates: Sequence[Candidates], truths: Sequence[Sequence[str]]
     ) -> "DecisionRule":
-        rankings = cls().rank(scores, labels)
+        rankings = list(map(cls().decide, candidates))
 
         def merit(cut: float) -> float:
             counts = LabelCounts.of([_assigned(r.symbols, r.scores, cut) for r in rankings], truths)
@@ -42,16 +53,9 @@ class DecisionRule:
         curve = list(zip(confidence[order].tolist(), precision.tolist(), strict=True))
         return cls(max(cuts, key=merit), curve[_FEWEST_TO_TRUST - 1 :: 1 + len(curve) // 1000])
 
-    def rank(
-        self, scores: Float[np.ndarray, "B C"], labels: Sequence[str], top: int = MOST_ASSIGNED
-    ) -> list[Ranking]:
-        rankings = []
-        for row in scores:
-            best = np.argsort(-row, kind="stable")[:top]
-            best = best[row[best] != 0]  # What no voter or answer named must not be right by luck.
-            symbols, values = [labels[column] for column in best], row[best].tolist()
-            rankings.append(Ranking(symbols, values, _assigned(symbols, values, self.cut)))
-        return rankings
+    def decide(self, candidates: Candidates) -> Ranking:
+        symbols, scores = [symbol for symbol, _ in candidates], [score for _, score in candidates]
+        return Ranking(symbols, scores, _assigned(symbols, scores, self.cut))
 
     def accepted_from(self, precision: float) -> float:
         """The lowest score from which best labels were this precise on validation."""

@@ -1,4 +1,4 @@
-"""Any system's scores, judged in the one way: a rule tuned on validation, then the figures."""
+"""Any system's best labels, judged in the one way: a rule tuned on validation, then the figures."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
-from cspc_jax.evaluation.decision import DecisionRule
+from cspc_jax.evaluation.decision import MOST_ASSIGNED, Candidates, DecisionRule
 from cspc_jax.evaluation.metrics import Ranking
 
 # For each held-out split, scores between 0 and 1 in the order of the scheme's subclasses.
@@ -18,15 +18,32 @@ Scores = dict[str, Float[np.ndarray, "B C"]]
 class Evaluation:
     rule: DecisionRule
     rankings: dict[str, list[Ranking]]
-    figures: dict[str, dict[str, Any]]
+    truths: Mapping[str, Sequence[Sequence[str]]]
 
     @classmethod
     def of(
-        cls, scores: Scores, truths: Mapping[str, Sequence[Sequence[str]]], labels: Sequence[str]
+        cls,
+        candidates: Mapping[str, Sequence[Candidates]],
+        truths: Mapping[str, Sequence[Sequence[str]]],
     ) -> "Evaluation":
+        best = {split: [own[:MOST_ASSIGNED] for own in each] for split, each in candidates.items()}
         rule = DecisionRule()
-        if "validation" in scores:
-            rule = DecisionRule.tuned(scores["validation"], labels, truths["validation"])
-        rankings = {name: rule.rank(scores[name], labels) for name in scores}
-        figures = {name: rule.figures(rankings[name], truths[name]) for name in scores}
-        return cls(rule, rankings, figures)
+        if any(truths.get("validation", ())):
+            rule = DecisionRule.tuned(*judged(best["validation"], truths["validation"]))
+        return cls(rule, {split: list(map(rule.decide, x)) for split, x in best.items()}, truths)
+
+    @property
+    def figures(self) -> dict[str, dict[str, Any]]:
+        return {
+            split: self.rule.figures(*judged(rankings, self.truths[split]))
+            for split, rankings in self.rankings.items()
+            if any(self.truths[split])
+        }
+
+
+def judged(
+    answers: Sequence[Any], truths: Sequence[Sequence[str]]
+) -> tuple[list[Any], list[Sequence[str]]]:
+    """Without the patents whose codes stop above the level."""
+    rows = [row for row, truth in enumerate(truths) if truth]
+    return [answers[row] for row in rows], [truths[row] for row in rows]

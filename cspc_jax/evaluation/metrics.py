@@ -1,4 +1,4 @@
-"""Scores of ranked predictions against true subclasses, in percent."""
+"""Scores of ranked predictions against true codes, in percent."""
 
 import collections
 import dataclasses
@@ -56,17 +56,18 @@ def ranking_figures(
     rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]
 ) -> dict[str, float]:
     """The figures that need no decision rule."""
-    in_three = [t[0] in r.symbols[:3] for r, t in zip(rankings, truths, strict=True)]
+    threes = [(set(r.symbols[:3]), truth) for r, truth in zip(rankings, truths, strict=True)]
     return {
         "p_at_1": 100 * float(best_labels(rankings, truths)[1].mean()),
-        "primary_in_top_3": 100 * float(np.mean(in_three)),
+        "primary_in_top_3": 100 * float(np.mean([not x.isdisjoint(t[:1]) for x, t in threes])),
+        "any_in_top_3": 100 * float(np.mean([not x.isdisjoint(t) for x, t in threes])),
     }
 
 
 def score_rankings(
     rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]
 ) -> dict[str, float]:
-    """`truths` has each patent's primary subclass first."""
+    """`truths` has each patent's primary code first."""
     assigned = LabelCounts.of([ranking.assigned for ranking in rankings], truths)
     confidence, correct = best_labels(rankings, truths)
     figures = ranking_figures(rankings, truths) | {

@@ -7,6 +7,7 @@ NAMES = {
     "patents": "Patents",
     "p_at_1": "P@1",
     "primary_in_top_3": "Primary in top 3",
+    "any_in_top_3": "One of three right",
     "micro_f1": "Micro F1",
     "macro_f1": "Macro F1",
     "calibration_error": "Calibration error of the best label",

@@ -7,28 +7,34 @@ from pathlib import PurePath
 
 from cspc_jax.errors import CspcError
 from cspc_jax.files.entries import Entry, ReadOptions
-from cspc_jax.patents import limits
+from cspc_jax.patents import foreign_wording, limits
 from cspc_jax.patents.numbering import split_claims
 from cspc_jax.patents.record import Patent
 
 _HEADINGS = {
-    "title": r"title(?: of (?:the )?invention)?",
-    "abstract": r"abstract(?: of the (?:disclosure|invention))?|zusammenfassung|abrégé",
+    "title": r"title(?: of (?:the )?invention)?|titel|bezeichnung|titre|título|发明名称|発明の名称"
+    r"|발명의 ?명칭",
+    "abstract": r"abstract(?: of the (?:disclosure|invention))?|zusammenfassung|abrégé|resumen"
+    r"|resumo|(?:说明书)?摘要|要約書?|요약서?",
     "claims": r"(?:the |patent |amended |listing of (?:the )?)?claims|claim\(s\)"
     r"|what (?:is claimed|(?:i|we) claim)(?: is)?|(?:i|we|i/we) claim|the invention claimed is"
-    r"|(?:patent)?ansprüche|revendications",
+    rf"|{foreign_wording.CLAIMS_HEADING}",
     "description": r"(?:detailed |brief )?description(?: of [a-z ]{1,50})?|technical field"
     r"|(?:background|summary|field)(?: of the (?:invention|disclosure)| art)?"
-    r"|cross[- ]references? to related applications?",
+    r"|cross[- ]references? to related applications?|beschreibung|descripción|descrição|说明书"
+    r"|技术领域|明細書|技術分野|발명의 ?설명",
     "ipc": r"ipc",
     "cpc": r"cpc",
 }
 _NAMED = "|".join(f"(?P<{part}>{words})" for part, words in _HEADINGS.items())
 _HEADING = re.compile(
-    rf"(?:\(\d\d\) |(?:\d|[IVX]{{1,4}})\. |[#*_ \[]*)(?:{_NAMED})[*_ \]]*(?::[*_ ]*|\.?$)", re.I
+    rf"(?:\(\d\d\) ?|(?:\d|[IVX]{{1,4}})\. |[#*_ \[【]*)(?:{_NAMED})[*_ \]]*(?:[:：】][*_ ]*|\.?$)",
+    re.IGNORECASE,
 )
 _FIRST_CLAIM = re.compile(
-    r"[\[【]?claim ?1(?:[.):\]】]|$)|1(?:\.?\s?[-–]\s?\d+)?\s?[.):、]\s*[^\d\s]", re.IGNORECASE
+    rf"[\[【]?(?:claim|{foreign_wording.CLAIM}) ?[1１](?:[.):\]】]|$)"
+    r"|[1１](?:\.?\s?[-–]\s?\d+)?\s?[.):、．]\s*[^\d\s]",
+    re.IGNORECASE,
 )
 _PARAGRAPH_NUMBER = re.compile(r"\A\[\d{3,5}\]\s*")
 _MARKDOWN_NUMBER = re.compile(
@@ -117,7 +123,9 @@ def _plain(line: str) -> str:
 def _heading(previous: str, line: str, part: str) -> re.Match[str] | None:
     """A wrapped line may read "field." or "claims.", and a claim's item "Field: a text"."""
     heading = _HEADING.match(line)
-    if not heading or previous[-1:] in ("", "."):
+    if heading and (heading["title"] or "").lower() == "titre" and part != "opening":
+        return None  # It is English too, for a concentration.
+    if not heading or previous[-1:] in ("", ".", "。"):
         return heading
     if part == "claims":
         return None if line[0].islower() or line[heading.end() :] else heading

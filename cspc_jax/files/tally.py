@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from cspc_jax.files.cells import printable
 from cspc_jax.files.entries import UNREAD_COLUMNS, Entry
-from cspc_jax.patents.language import is_foreign
-from cspc_jax.patents.record import Patent, full_text_of, identity_of
+from cspc_jax.patents.language import ENGLISH, language_of, name_of
+from cspc_jax.patents.record import Patent, identity_of
 
 _NAMED_PER_KIND = 20
 _NAMED_BREAKS = 5
@@ -57,8 +57,8 @@ class Tally:
                 f"{now} follows {last}" if last else f"{now} is the first" for last, now in breaks
             )
             yield f"gap or repeat in the claims' numbering: {', '.join(steps)} in {patent.id}"
-        if is_foreign(patent.abstract or patent.title or full_text_of(patent)):
-            yield f"not English, so results will be unreliable: {patent.id}"
+        if (language := language_of(patent)) != ENGLISH:
+            yield f"not English: {patent.id} ({name_of(language)})"
 
     def skip(self, reason: str, place: str) -> None:
         self.note(f"skipped, {reason}", place)

@@ -10,20 +10,23 @@ import numpy as np
 
 from cspc_jax.config_schema import BlendSettings, Settings
 from cspc_jax.data.dataset import Dataset, Split
+from cspc_jax.data.examples import Example
 from cspc_jax.data.loading import Data
 from cspc_jax.errors import CspcError
-from cspc_jax.evaluation.decision import DecisionRule
 from cspc_jax.inference.blend import Blend, NeighbourVote, NetworkFeatures
 from cspc_jax.inference.blend_fitting import fit_blend
+from cspc_jax.inference.groups.fitting import fit_groups
 from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.seen import Seen
+from cspc_jax.inference.terms import document_of
 from cspc_jax.inference.trained import TrainedModel
-from cspc_jax.inference.words import WordModel, document_of
+from cspc_jax.inference.words import WordModel
 from cspc_jax.labels.space import LabelSpace
 from cspc_jax.models.bert import Bert
 from cspc_jax.models.network import Network
 from cspc_jax.models.operations import unit_rows
+from cspc_jax.patents.language import common_languages
 from cspc_jax.patents.record import Patent
 
 _LIBRARIES = ("jax", "flax", "optax", "jraph", "transformers", "tensorflow-datasets")
@@ -50,8 +53,9 @@ def assemble(
     settings: Settings,
     start: TrainedModel | None,
 ) -> TrainedModel:
-    """Its decision rule is still untuned: see `TrainedModel.evaluated`."""
-    neighbours = _neighbours(data.train, features["train"])
+    """It has no decision rules yet: they come of its evaluation."""
+    neighbours = _neighbours(data.train, features["train"], labels.scheme.name)
+    patents = list(map(_outline, data.train))
     preprocessor = data.preprocessor
     model = TrainedModel(
         preprocessor=preprocessor.with_encoder(fine_tuned) if fine_tuned else preprocessor,
@@ -60,12 +64,12 @@ def assemble(
         scheme=labels.scheme,
         parents=labels.parents,
         blend=Blend(),
-        rule=DecisionRule(),
+        rules={},
         neighbours=neighbours,
-        groups=_main_groups(labels, features.get("scheme")),
-        seen=Seen.of(
-            (Patent(e.id, *e.texts[:2]) for e in data.train), start.seen if start else None
-        ),
+        groups=None,
+        main_groups=_main_groups(labels, features.get("scheme")),
+        languages=None if preprocessor.encoder.is_multilingual else common_languages(patents),
+        seen=Seen.of(patents, start.seen if start else None),
         about={
             "config": settings.publishable(),
             "training_patents": len(data.train),
@@ -73,11 +77,22 @@ def assemble(
         },
     )
     wanted = settings.blend
-    if not (wanted.calibrate or wanted.words or wanted.neighbours or wanted.partial_inputs):
-        return model
-    model = dataclasses.replace(model, blend=_blend(wanted, data, labels, neighbours, start))
-    blend = fit_blend(model, features.get("validation"), wanted.partial_inputs)
-    return dataclasses.replace(model, blend=blend)
+    if wanted.calibrate or wanted.words or wanted.neighbours or wanted.partial_inputs:
+        model = dataclasses.replace(model, blend=_blend(wanted, data, labels, neighbours, start))
+        blend = fit_blend(model, features.get("validation"), wanted.partial_inputs)
+        model = dataclasses.replace(model, blend=blend)
+    if labels.group_tree:
+        terms = model.blend.words.terms if model.blend.words else None
+        validation = model.scored(features["validation"]) if "validation" in features else None
+        groups = fit_groups(labels, data, settings, terms, features["train"].vectors, validation)
+        model = dataclasses.replace(model, groups=groups)
+    return model
+
+
+def _outline(example: Example) -> Patent:
+    """Enough to know it again, and to tell its language."""
+    title, abstract, *claims = example.texts
+    return Patent(example.id, title, abstract, () if abstract else claims[:1])
 
 
 def _blend(
@@ -125,7 +140,9 @@ def _main_groups(labels: LabelSpace, features: NetworkFeatures | None) -> MainGr
     texts_of = collections.defaultdict(list)
     for index, text in enumerate(labels.short_texts):
         texts_of[text.id].append(index)
-    groups = [group for group in labels.groups if group.symbol in texts_of]
+    groups = [
+        group for group in labels.groups if group.symbol in texts_of and not labels.group_tree
+    ]
     vectors = np.zeros((0, 0))
     if features and groups:
         vectors = np.stack([features.vectors[texts_of[group.symbol]].mean(0) for group in groups])
@@ -137,11 +154,11 @@ def _main_groups(labels: LabelSpace, features: NetworkFeatures | None) -> MainGr
     )
 
 
-def _neighbours(train: Split, features: NetworkFeatures) -> Neighbours:
+def _neighbours(train: Split, features: NetworkFeatures, scheme: str) -> Neighbours:
     ids, titles, codes = [], [], []
     for example in train:
         ids.append(example.id)
         titles.append(example.texts[0])
-        codes.append(list(example.ipc))
+        codes.append(list(example.codes(scheme)))
     vectors = unit_rows(features.vectors).astype(np.float16)
     return Neighbours(vectors=vectors, ids=ids, titles=titles, codes=codes)

@@ -17,7 +17,8 @@ from cspc_jax.config_schema import BlendSettings
 from cspc_jax.data.examples import Example
 from cspc_jax.inference.calibration import UNCALIBRATED, probabilities
 from cspc_jax.inference.neighbours import Neighbours
-from cspc_jax.inference.words import WordModel, document_of
+from cspc_jax.inference.terms import document_of
+from cspc_jax.inference.words import WordModel
 from cspc_jax.labels.scheme import Scheme
 
 # Each signal is in logarithms, so the blend is a weighted product. A floor keeps one
@@ -30,14 +31,28 @@ Signals = dict[str, Float[np.ndarray, "B C"]]
 
 
 class NetworkFeatures(NamedTuple):
-    logits: Float[np.ndarray, "B C"]
+    logits: Float[np.ndarray, "B labels"]
     vectors: Float[np.ndarray, "B D"]
     examples: Sequence[Example]
+    main_groups: int = 0  # How many of the labels, the last ones, are no subclasses.
+
+    @property
+    def subclass_logits(self) -> Float[np.ndarray, "B C"]:
+        return self.logits[:, : self.logits.shape[1] - self.main_groups]
+
+    @property
+    def main_group_logits(self) -> Float[np.ndarray, "B main_groups"]:
+        return self.logits[:, self.logits.shape[1] - self.main_groups :]
 
     def take(self, rows: Iterable[int]) -> "NetworkFeatures":
         rows = list(rows)
         examples = [self.examples[row] for row in rows]
-        return NetworkFeatures(self.logits[rows], self.vectors[rows], examples)
+        return NetworkFeatures(self.logits[rows], self.vectors[rows], examples, self.main_groups)
+
+
+class Scored(NamedTuple):
+    features: NetworkFeatures
+    subclasses: Float[np.ndarray, "B C"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -88,8 +103,8 @@ class Blend:
 
     def __call__(self, features: NetworkFeatures) -> Float[np.ndarray, "B C"]:
         if self.mix is None:
-            return expit(features.logits.astype(np.float64))
-        scores = np.zeros(features.logits.shape)
+            return expit(features.subclass_logits.astype(np.float64))
+        scores = np.zeros(features.subclass_logits.shape)
         for chunk in chunks(range(len(scores)), _PATENTS_AT_ONCE):
             some = features.take(chunk)
             signals = self.signals(some)
@@ -107,7 +122,7 @@ class Blend:
     ) -> Float[np.ndarray, "B C"]:
         """In bits, of variants of `whole`, all weighed as it is. They never saturate."""
         if self.mix is None:
-            return features.logits / np.log(2)
+            return features.subclass_logits / np.log(2)
         mix = self.mix_of_kind.get(kind_of(whole.parts), self.mix)
         logs = log_softmax(mix.logits(self.signals(features, word_scores)).astype(np.float64), 1)
         return (logs - np.log(np.maximum(-np.expm1(logs), 1e-15))) / np.log(2)
@@ -115,11 +130,11 @@ class Blend:
     def signals(
         self, features: NetworkFeatures, word_scores: Float[np.ndarray, "B C"] | None = None
     ) -> Signals:
-        signals = {"network": features.logits}
+        signals = {"network": features.subclass_logits}
         for source, counts in enumerate(self.label_counts):
             name = f"frequency {source + 1}" if source else "frequency"
             frequency = np.log1p(np.array(counts, np.float32))
-            signals[name] = np.broadcast_to(frequency, features.logits.shape)
+            signals[name] = np.broadcast_to(frequency, features.subclass_logits.shape)
         if self.words:
             documents = (document_of(e, self.reads_all_claims) for e in features.examples)
             scores = self.words(documents) if word_scores is None else word_scores

@@ -69,13 +69,14 @@ def _with_parts_left_out(example: Example) -> Iterator[Patent]:
                 abstract=abstract if "abstract" in kept else "",
                 claims=claims if "claims" in kept else (),
                 ipc=example.ipc,
+                cpc=example.cpc,
             )
 
 
 def _fit_mix(
     model: TrainedModel, features: NetworkFeatures, calibrated_labels: int | None = None
 ) -> Mix:
-    truths = (subclasses_of(example.ipc) for example in features.examples)
+    truths = (subclasses_of(example.codes(model.scheme.name)) for example in features.examples)
     truth = model.scheme.indicators(truths).toarray() > 0
     signals = model.blend.signals(features)
     stacked = np.stack(list(signals.values()), axis=-1)

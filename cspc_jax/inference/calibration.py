@@ -1,61 +1,104 @@
 """Two small models fitted on validation: how to weigh signals, and how to read the result."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 import numpy as np
 from jaxtyping import Bool, Float
-from scipy.special import expit, log_expit, log_softmax
+from scipy.special import expit, log_expit, log_softmax, logit
 
 Vector = Float[np.ndarray, " K"]
+Truths = Collection[Bool[np.ndarray, " C"]]
 
 UNCALIBRATED = (1.0, 1.0, 0.0, 0.0)
+UNCALIBRATED_GROUPS = (*UNCALIBRATED, 0.0)
+_FREE = (None, None)
 _PULL = 2.0  # Toward the starting values, so that a tiny validation split can't run wild.
 
 
 def fit_weights(
-    signals: Float[np.ndarray, "B C K"], truth: Bool[np.ndarray, "B C"], start: Sequence[float]
+    signals: Iterable[Float[np.ndarray, "C K"]], truths: Truths, start: Sequence[float]
 ) -> list[float]:
-    """The weighted sum whose softmax best predicts the true labels."""
-    shares = (truth / np.maximum(truth.sum(1, keepdims=True), 1)).astype(np.float32)
+    """The weighted sum whose softmax best predicts the true labels, of each patent's own C."""
+    stacked, sizes = np.concatenate(list(signals)), list(map(len, truths))
+    firsts = np.cumsum([0, *sizes[:-1]])
+    shares = np.concatenate([truth / max(truth.sum(), 1) for truth in truths])
+
+    def over_patent(reduce: np.ufunc, values: Vector) -> Vector:
+        return np.repeat(reduce.reduceat(values, firsts), sizes)
 
     def loss(weights: Vector) -> tuple[float, Vector]:
-        logs = log_softmax(signals @ weights, axis=1)
-        error = np.exp(logs) * shares.sum(1, keepdims=True) - shares
-        return -float((logs * shares).sum()), np.tensordot(error, signals, 2)
+        logs = stacked @ weights
+        logs -= over_patent(np.maximum, logs)
+        logs -= np.log(over_patent(np.add, np.exp(logs)))
+        error = np.exp(logs) * over_patent(np.add, shares) - shares
+        return -float(logs @ shares), error @ stacked
 
-    return _minimise(loss, start, [(None, None)] * len(start))
+    return _minimise(loss, start, [_FREE] * len(start))
 
 
 def fit_calibration(
-    logits: Float[np.ndarray, "B C"], truth: Bool[np.ndarray, "B C"], top: int | None = None
+    logits: Iterable[Float[np.ndarray, " C"]],
+    truths: Truths,
+    top: int | None = None,
+    parents: Sequence[float] = (),
 ) -> list[float]:
-    """Fitted on each patent's `top` best labels, or on all."""
-    best = np.argsort(-logits, axis=1)[:, :top]
-    features = np.take_along_axis(_features(logits), best[..., None], axis=1)
-    truth = np.take_along_axis(truth, best, axis=1)
+    """Fitted on each patent's `top` best labels, or on all.
 
-    def loss(weights: Vector) -> tuple[float, Vector]:
-        odds = features @ weights
-        value = -log_expit(np.where(truth, odds, -odds)).sum()
-        return float(value), np.tensordot(expit(odds) - truth, features, 2)
+    For groups, `parents` are the scores that their probabilities will be multiplied by.
+    """
+    rows = []
+    for row, (own, own_truth) in enumerate(zip(logits, truths, strict=True)):
+        best = np.argsort(-own)[:top]
+        rows.append((_features(own, parents[row] if parents else None)[best], own_truth[best]))
+    features, truth = map(np.concatenate, zip(*rows, strict=True))
+    bounds = [(0.05, None), (0, None), _FREE, _FREE]  # They keep a patent's labels in their order.
+    if parents:
+        return _logistic(features, truth, UNCALIBRATED_GROUPS, [*bounds, _FREE], features[:, -1])
+    return _logistic(features, truth, UNCALIBRATED, bounds)
 
-    # The bounds keep each patent's labels in their order.
-    return _minimise(loss, UNCALIBRATED, [(0.05, None), (0, None), (None, None), (None, None)])
+
+def fit_rescaling(scores: Float[np.ndarray, " N"], truth: Bool[np.ndarray, " N"]) -> list[float]:
+    """A slope and a shift for the log-odds, which fit the scores to another truth."""
+    odds = logit(scores.clip(1e-9, 1 - 1e-9))
+    return _logistic(np.stack([odds, np.ones_like(odds)], -1), truth, (1, 0), [(0.05, None), _FREE])
 
 
 def probabilities(
-    logits: Float[np.ndarray, "B C"], calibration: Sequence[float]
-) -> Float[np.ndarray, "B C"]:
-    return expit(_features(logits) @ np.array(calibration))
+    logits: Float[np.ndarray, "*B C"], calibration: Sequence[float], parent: float | None = None
+) -> Float[np.ndarray, "*B C"]:
+    return expit(_features(logits, parent) @ np.array(calibration))
 
 
-def _features(logits: Float[np.ndarray, "B C"]) -> Float[np.ndarray, "B C 4"]:
+def _features(
+    logits: Float[np.ndarray, "*B C"], parent: float | None
+) -> Float[np.ndarray, "*B C features"]:
     """A softmax share is not the chance of applying: a patent with three labels has a third for
-    each. The best share tells how thinly it is spread.
+    each. The best share tells how thinly it is spread. And a group is easier to find where its
+    parent is the patent's main subject than where it is a side issue.
     """
-    logs = log_softmax(logits.astype(np.float64), axis=1)
+    logs = log_softmax(logits.astype(np.float64), axis=-1)
     rest = -np.log1p(-0.999 * np.exp(logs))
-    return np.stack(np.broadcast_arrays(logs, rest, logs.max(1, keepdims=True), 1.0), axis=-1)
+    features = logs, rest, logs.max(-1, keepdims=True), 1.0, *([] if parent is None else [parent])
+    return np.stack(np.broadcast_arrays(*features), axis=-1)
+
+
+def _logistic(
+    features: Float[np.ndarray, "N K"],
+    truth: Bool[np.ndarray, " N"],
+    start: Sequence[float],
+    bounds: Sequence[tuple],
+    factors: Float[np.ndarray, " N"] | float = 1.0,
+) -> list[float]:
+    """The weights for which `factors * expit(features @ weights)` best predicts the truth."""
+    with np.errstate(divide="ignore"):
+        rest = np.log1p(-factors)
+
+    def loss(weights: Vector) -> tuple[float, Vector]:
+        odds = features @ weights
+        logs = np.where(truth, log_expit(odds), log_expit(-odds) - log_expit(-odds - rest))
+        return -float(logs.sum()), (expit(odds) - np.where(truth, 1, expit(odds + rest))) @ features
+
+    return _minimise(loss, start, bounds)
 
 
 def _minimise(

@@ -2,7 +2,7 @@
 
 import re
 
-from cspc_jax.patents.language import is_foreign
+from cspc_jax.patents.language import name_of
 from cspc_jax.patents.record import Patent, full_text_of
 
 LOWEST_USABLE_SCORE = 0.25
@@ -15,7 +15,9 @@ _NUMBER_WORDS = frozenset(
 )
 
 
-def doubt_about(patent: Patent, best_probability: float | None) -> str | None:
+def doubt_about(
+    patent: Patent, best_probability: float | None, unread_language: str | None
+) -> str | None:
     """A model whose scores are no probabilities gives None, and is judged by the text alone."""
     text = full_text_of(patent).lower()
     besides_numbers, numbers = _NUMBER.subn(" ", text)
@@ -23,8 +25,8 @@ def doubt_about(patent: Patent, best_probability: float | None) -> str | None:
         return "this looks like a number, and patents are not looked up; give the text"
     if not _WORD.search(text):
         return "the text has no words to go by"
-    if is_foreign(patent.abstract or text):
-        return "the text does not seem to be English"
+    if unread_language:
+        return f"it is in {name_of(unread_language)}, which this model has not learned"
     if best_probability is not None and best_probability < LOWEST_USABLE_SCORE:
         advice = "" if patent.abstract else "; an abstract would help"
         return f"no subclass scores {LOWEST_USABLE_SCORE:.0%}{advice}"

@@ -8,22 +8,34 @@ from jaxtyping import Float
 
 from cspc_jax.data.claim_graph import independent_among, reconstruct_edges
 from cspc_jax.data.examples import Example, Preprocessor
-from cspc_jax.evaluation.metrics import Ranking
+from cspc_jax.inference.blend import NetworkFeatures
+from cspc_jax.inference.groups.evidence import Views
 from cspc_jax.inference.key_words import KeyWords
-from cspc_jax.inference.predictions import Explanation, Heading, Part, SimilarPatent, Subclass
+from cspc_jax.inference.predictions import (
+    Explanation,
+    Group,
+    Heading,
+    Label,
+    Part,
+    SimilarPatent,
+    Subclass,
+)
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.labels.scheme import lineage
+from cspc_jax.labels.target import Target
 from cspc_jax.patents.claims import Claim
 from cspc_jax.patents.record import Patent
+from cspc_jax.patents.symbols import GROUP, SUBGROUP
 
-_SIMILAR = 5
+_SIMILAR = _GROUPS = 5
 _NOISE = 4  # Doublings of the odds. A part seldom does more for an unrelated subclass.
 
 
 def explain_example(
-    model: TrainedModel, patent: Patent, example: Example, ranking: Ranking
+    model: TrainedModel, patent: Patent, example: Example, labels: Sequence[Label], scheme: str
 ) -> Explanation:
-    ranked, assigned = ranking.symbols, ranking.assigned
+    """`labels` are subclasses."""
+    ranked = [label.symbol for label in labels]
     claims = model.preprocessor.candidates(patent)
     selected = _places_of(example.texts[2:], claims)
     read = selected
@@ -56,18 +68,47 @@ def explain_example(
     for place, (number, text, parents) in enumerate(claims):
         influence, own = of_claim.get(place, ({}, {}))
         parts.append(Part("claim", text, place in of_claim, influence, number, parents, own))
-    vector, key_words = features.vectors[0], KeyWords.of(model, example)
+    key_words, captions = KeyWords.of(model, example), model.captions[scheme]
     subclasses = [
         Subclass(
             symbol,
-            tuple(Heading(step, model.captions[step].title) for step in lineage(symbol)),
-            model.groups.likeliest(symbol, vector, model.neighbours) if symbol in assigned else (),
+            tuple(Heading(step, captions[step].title) for step in lineage(symbol)),
+            groups,
             words := key_words.words(column),
             key_words.phrases(words),
         )
-        for symbol, column in zip(ranked, columns, strict=True)
+        for symbol, column, groups in zip(
+            ranked, columns, _main_groups(model, features.take([0]), labels, scheme), strict=True
+        )
     ]
-    return Explanation(tuple(subclasses), tuple(parts), _similar(model, vector))
+    return Explanation(tuple(subclasses), tuple(parts), _similar(model, features.vectors[0]))
+
+
+def _main_groups(
+    model: TrainedModel, features: NetworkFeatures, labels: Sequence[Label], scheme: str
+) -> list[tuple[Group, ...]]:
+    """The likeliest of each subclass."""
+    if model.groups:
+        [views] = model.groups.views(features)
+        return [_below(model, (x.symbol, x.score), Target(scheme, GROUP), views) for x in labels]
+    hints, vector = model.main_groups, features.vectors[0]
+    return [
+        hints.likeliest(label.symbol, vector, model.neighbours, scheme) if label.assigned else ()
+        for label in labels
+    ]
+
+
+def _below(
+    model: TrainedModel, parent: tuple[str, float], target: Target, views: Views
+) -> tuple[Group, ...]:
+    assert model.groups
+    groups, deeper = [], Target(target.scheme, SUBGROUP)
+    goes_deeper = target != deeper and deeper in model.rules
+    for symbol, score in model.groups.below([parent], target, views, _GROUPS):
+        title, _, link = model.captions[target.scheme][symbol]
+        subgroups = _below(model, (symbol, score), deeper, views) if goes_deeper else None
+        groups.append(Group(symbol, title, score, target.scheme.upper(), link, subgroups))
+    return tuple(groups)
 
 
 def _evidence(

@@ -14,26 +14,22 @@ from cspc_jax.files.entries import Entry
 from cspc_jax.files.tally import Tally
 from cspc_jax.inference.classifier import PATENTS_AT_ONCE, Classifier
 from cspc_jax.inference.predictions import Prediction
+from cspc_jax.labels.target import Target
 from cspc_jax.patents.record import UNNUMBERED
+from cspc_jax.patents.symbols import SUBCLASS, at_level, subclasses_of
 
 _log = logging.getLogger(__name__)
 
 
 def predict_entries(
-    classifier: Classifier,
-    entries: Iterable[Entry],
-    top: int = 5,
-    min_precision: float | None = None,
-    explain: bool = False,
+    classifier: Classifier, entries: Iterable[Entry], **options: Any
 ) -> Iterator[Prediction]:
-    """One result or one reason per entry, in order."""
+    """One result or one reason per entry, in order. `options` are those of `predict`."""
     progress = tqdm(entries, "Classifying", unit=" patents", leave=False, delay=5, disable=None)
     for chunk in chunks(progress, PATENTS_AT_ONCE):
         patents = [entry.patent for entry in chunk if entry.patent]
-        results = iter(
-            classifier.predict(patents, top=top, min_precision=min_precision, explain=explain)
-        )
-        review = None if min_precision is None else True
+        results = iter(classifier.predict(patents, **options))
+        review = None if options.get("min_precision") is None else True
         for entry in chunk:
             skipped = Prediction(entry.id or entry.place, (), review, entry.reason)
             prediction = next(results) if entry.patent else skipped
@@ -44,19 +40,22 @@ def predict_entries(
 
 
 def evaluate_entries(
-    classifier: Classifier, entries: Iterable[Entry], tally: Tally
+    classifier: Classifier, entries: Iterable[Entry], tally: Tally, target: Target
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The figures over all patents that have IPC codes, and a row for each true subclass."""
-    truths, seen = [], []
+    """The figures over all patents that have codes that deep, and a row for each true code."""
+    truths, seen, model = [], [], classifier._model
+    code = f"{target.scheme.upper()} {'code' if target.level == SUBCLASS else target.noun}"
 
     def labelled() -> Iterator[Entry]:
         for entry in entries:
-            if entry.patent and entry.patent.ipc:
-                truths.append(entry.patent.subclasses)
-                seen.extend([entry.patent.id] * (entry.patent in classifier._model.seen))
+            if entry.patent and (
+                truth := at_level(entry.patent.codes(target.scheme), target.level)
+            ):
+                truths.append(truth)
+                seen.extend([entry.patent.id] * (entry.patent in model.seen))
                 yield entry
             elif entry.patent:
-                tally.drop(f"no IPC code: {entry.patent.id}", entry.place)
+                tally.drop(f"no {code}: {entry.patent.id}", entry.place)
 
     rankings = [
         Ranking(
@@ -64,17 +63,17 @@ def evaluate_entries(
             [label.score for label in prediction.labels],
             [label.symbol for label in prediction.labels if label.assigned],
         )
-        for prediction in predict_entries(classifier, labelled())
+        for prediction in predict_entries(classifier, labelled(), **target._asdict())
     ]
     if not truths:
-        raise CspcError("No patent has an IPC code to compare with. Try --column ipc=NAME.")
+        raise CspcError(f"There is no {code} to compare with. Try --column {target.scheme}=NAME.")
     if seen:
         _log.warning(
             "Warning: the model was trained on %d of these %d patents, or on a twin with the same "
             "abstract, so the figures are too high: %s%s",
             *(len(seen), len(truths), ", ".join(seen[:5]), ", …" * (len(seen) > 5)),
         )
-    for complaint in classifier._model.scheme.complaints_about(truths):
+    for complaint in model.scheme.complaints_about(map(subclasses_of, truths)):
         _log.warning("%s", complaint)
     counts = LabelCounts.of([ranking.assigned for ranking in rankings], truths)
     rows = [
@@ -82,4 +81,4 @@ def evaluate_entries(
         | {name: round(value, 1) for name, value in counts.of_label(symbol).items()}
         for symbol, patents in counts.true.most_common()
     ]
-    return classifier._model.rule.figures(rankings, truths) | {"trained_on": len(seen)}, rows
+    return model.rules[target].figures(rankings, truths) | {"trained_on": len(seen)}, rows

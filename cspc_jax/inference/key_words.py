@@ -15,11 +15,13 @@ from jaxtyping import Float
 
 from cspc_jax.data.examples import Example
 from cspc_jax.inference.predictions import Word
+from cspc_jax.inference.terms import document_of, english_stop_words, stem_of, words_in
 from cspc_jax.inference.trained import TrainedModel
-from cspc_jax.inference.words import WORD, document_of, english_stop_words, stem_of
 
 _MOST_MEASURED, _MOST_MARKED, _MOST_PHRASES = 400, 15, 5
 _NOISE = 0.05  # Doublings of the odds.
+# They sway a score a little, but are no reason that a reader could use.
+_WORDS_OF_FORM = frozenset("according claim claims comprises comprising said".split())
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,9 +34,8 @@ class KeyWords:
     def of(cls, model: TrainedModel, example: Example) -> "KeyWords":
         blend = model.blend
         document = document_of(example, bool(blend.words) and blend.reads_all_claims)
-        spellings = _spellings(
-            document, blend.words.stop_words if blend.words else english_stop_words()
-        )
+        stop_words = blend.words.terms.stop_words if blend.words else english_stop_words()
+        spellings = _spellings(document, stop_words | _WORDS_OF_FORM)
         stems = list(spellings)
         lacking = _without_each(model, example, stems)
         features = model.features([example, *lacking.values()])
@@ -58,17 +59,17 @@ class KeyWords:
         evidence = {spelling: word.evidence for word in words for spelling in word.spellings}
         word = rf"\b(?:{'|'.join(evidence)})\b"
         runs = re.findall(rf"{word}(?:[ -]{word}){{1,3}}", self.document.lower()) if words else []
-        distinct = {tuple(map(stem_of, WORD.findall(run))): run for run in reversed(runs)}
+        distinct = {tuple(map(stem_of, words_in(run))): run for run in reversed(runs)}
         kept = [run for stems, run in distinct.items() if len(set(stems)) == len(stems)]
         kept.sort(
-            key=lambda run: -runs.count(run) * sum(map(evidence.__getitem__, WORD.findall(run)))
+            key=lambda run: -runs.count(run) * sum(map(evidence.__getitem__, re.split("[ -]", run)))
         )
         return tuple(kept[:_MOST_PHRASES])
 
 
 def _spellings(document: str, stop_words: frozenset[str]) -> dict[str, collections.Counter[str]]:
     found: dict[str, collections.Counter[str]] = collections.defaultdict(collections.Counter)
-    for word, count in collections.Counter(WORD.findall(document.lower())).items():
+    for word, count in collections.Counter(words_in(document)).items():
         if not {word, stem_of(word)} & stop_words:
             found[stem_of(word)][word] = count
     return dict(sorted(found.items(), key=lambda item: -item[1].total())[:_MOST_MEASURED])
@@ -78,7 +79,7 @@ def _without_each(
     model: TrainedModel, example: Example, stems: Sequence[str]
 ) -> dict[str, Example]:
     """For the words that the network reads."""
-    texts = [set(WORD.findall(stem_of(text.lower()))) for text in example.texts]
+    texts = [set(words_in(stem_of(text.lower()))) for text in example.texts]
     read = [stem for stem in stems if any(stem in text for text in texts)]
     own, vectors = model.preprocessor.encoder.embed(read), np.asarray(example.vectors)
     lacking = {}

@@ -1,4 +1,4 @@
-"""The likeliest main groups within a subclass, from their titles and from similar patents."""
+"""Hints at main groups, from titles and similar patents, for a model of subclasses alone."""
 
 import collections
 import dataclasses
@@ -10,8 +10,9 @@ from scipy.special import softmax
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.predictions import Group
 from cspc_jax.inference.vector_table import VectorTable
+from cspc_jax.labels.captions import link_to
 from cspc_jax.models.operations import unit_rows
-from cspc_jax.patents.symbols import main_group_of
+from cspc_jax.patents.symbols import GROUP, at_level
 
 _SHOWN = 3
 _SHARPNESS = 20
@@ -26,7 +27,7 @@ class MainGroups(VectorTable):
     in_ipc_list: list[bool]
 
     def likeliest(
-        self, subclass: str, vector: Float[np.ndarray, " D"], neighbours: Neighbours
+        self, subclass: str, vector: Float[np.ndarray, " D"], neighbours: Neighbours, scheme: str
     ) -> tuple[Group, ...]:
         """A group is offered as the IPC's only if its title list or a training patent has it."""
         vector = unit_rows(vector)
@@ -37,19 +38,19 @@ class MainGroups(VectorTable):
         for member, share in zip(
             members, _shares(neighbours.vectors[members], vector), strict=True
         ):
-            groups = {main_group_of(c) for c in neighbours.codes[member] if c.startswith(subclass)}
-            for group in sorted(filter(None, groups)):
+            codes = (code for code in neighbours.codes[member] if code.startswith(subclass))
+            for group in at_level(codes, GROUP):
                 scores[group] += trust * share
         valid = {*scores, *(self.symbols[row] for row in rows if self.in_ipc_list[row])}
         for row, share in zip(rows, _shares(self.vectors[rows], vector), strict=True):
             scores[self.symbols[row]] += (1 - trust) * share
         titles = {self.symbols[row]: self.titles[row] for row in rows}
-        return tuple(
-            Group(
-                symbol, titles.get(symbol, ""), scores[symbol], "IPC" if symbol in valid else "CPC"
-            )
-            for symbol in sorted(scores, key=lambda symbol: -scores[symbol])[:_SHOWN]
-        )
+        groups = []
+        for symbol in sorted(scores, key=lambda symbol: -scores[symbol])[:_SHOWN]:
+            own = scheme if symbol in valid else "cpc"
+            title, link = titles.get(symbol, ""), link_to(symbol, own)
+            groups.append(Group(symbol, title, scores[symbol], own.upper(), link))
+        return tuple(groups)
 
 
 def _shares(vectors: Float[np.ndarray, "N D"], query: Float[np.ndarray, " D"]) -> list[float]:

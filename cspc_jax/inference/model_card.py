@@ -1,28 +1,40 @@
 """The README of an exported model."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 from typing import Any
 
 from cspc_jax.evaluation.tables import figures_table
 from cspc_jax.labels.scheme import Scheme
+from cspc_jax.labels.target import Target
 
 
-def model_card(about: Mapping[str, Any], scheme: Scheme, megabytes: float) -> str:
+def model_card(
+    about: Mapping[str, Any],
+    scheme: Scheme,
+    targets: Sequence[Target],
+    languages: Sequence[str] | None,
+    megabytes: float,
+    holds_patents: bool,
+) -> str:
+    schemes = list(dict.fromkeys(target.scheme for target in targets))
+    codes = f"{' and '.join(map(str.upper, schemes))} codes, down to the {targets[-1].noun}"
+    languages = languages or ["multilingual"]
+    held = " It holds the number, title and codes of each training patent." * holds_patents
     config = about["config"]
     source = config["data"]["source"] or "the bundled, model-written sample: a demonstration only"
     libraries = ", ".join(f"{name} {version}" for name, version in about["libraries"].items())
     return f"""---
 library_name: cspc-jax
 pipeline_tag: text-classification
-language: en
-tags: [patents, ipc]
+language: {json.dumps(languages)}
+tags: [patents, {", ".join(schemes)}]
 ---
 
-# IPC subclass classifier ({config["name"]})
+# Patent classifier ({config["name"]})
 
-Assigns IPC subclasses to English patents from their title, abstract and claims.
+Assigns {codes}, from title, abstract and claims. Languages: {", ".join(languages)}.
 
 ```sh
 cspc predict --model THIS_FOLDER patents.xml
@@ -32,12 +44,13 @@ cspc predict --model THIS_FOLDER patents.xml
 {"frozen" if config["encoder"]["frozen"] else "fine-tuned"}. Its licence applies to this model too.
 - Labels: {len(scheme.subclasses)} subclasses, from {scheme.version}.
 - Trained on {about["training_patents"]} patents of {source}.
-- Size: {megabytes:.0f} MB. It holds the number, title and codes of each training patent.
+- Size: {megabytes:.0f} MB.{held}
 
 ## Scores
 
-In percent. Macro averages are over the subclasses present in the split. The decision rule
-and any blend were fitted on validation, so only the test column is an unbiased estimate.
+In percent, of the {schemes[0].upper()} {targets[-1].noun}. Macro averages are over the codes
+present in the split. The decision rule and any blend were fitted on validation, so only the test
+column is an unbiased estimate.
 
 {figures_table(about["figures"])}
 

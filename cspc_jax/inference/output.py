@@ -1,57 +1,83 @@
 """Predictions as a terminal and a spreadsheet show them."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TextIO
 
 from cspc_jax.files.cells import inert, printable
 from cspc_jax.inference.predictions import Explanation, Label, Prediction
 from cspc_jax.labels.captions import MODEL_WRITTEN
+from cspc_jax.patents.language import ENGLISH, name_of
 
 _CAPTIONS_NOTE = "† A model-written caption. `cspc download titles` fetches the official titles."
+_GROUPS_SHOWN = 3
+_CSV_COLUMNS = """id symbol title score assigned ranking review error unsure title_source link place
+language trusted""".split()
 
 
 def write_table(predictions: Iterable[Prediction], file: TextIO) -> None:
     has_captions = False
     for prediction in predictions:
         print(_as_text(prediction), file=file)
-        has_captions |= any(label.title_source == MODEL_WRITTEN for label in prediction.labels)
+        has_captions |= any(_titled(x).title_source == MODEL_WRITTEN for x in prediction.labels)
     if has_captions:
         print(_CAPTIONS_NOTE, file=file)
 
 
 def _as_text(prediction: Prediction) -> str:
-    place = f"  {prediction.place}" if prediction.place else ""
-    lines = [prediction.id + place + ("  (review)" if prediction.review else "")]
+    labels, language = prediction.labels, prediction.language or ENGLISH
+    remarks = [prediction.place, f"({name_of(language)})" if language != ENGLISH else None]
+    lines = [
+        "  ".join([prediction.id, *filter(None, remarks), *["(review)"] * bool(prediction.review)])
+    ]
     if prediction.error:
         lines.append(f"  not classified: {prediction.error}")
     if prediction.unsure:
         lines.append(f"  too unsure: {prediction.unsure}")
-    for label in prediction.labels:
+    width = max((len(label.symbol) for label in labels), default=0)
+    for label in labels:
         mark = "*" if label.assigned and not prediction.unsure else " "
-        lines.append(
-            f"  {mark} {label.symbol}  {label.score:.2f}  {_short(label.title)}{dagger(label)}"
-        )
-    if prediction.labels and prediction.labels[0].link and not prediction.unsure:
-        lines.append(f"    {prediction.labels[0].link}")
+        lines.append(f"  {mark} {label.symbol:{width}}  {label.score:.2f}  {caption_of(label, 76)}")
+    if labels and not prediction.unsure:
+        lines += (f"    {line}" for line in (_trust(prediction), labels[0].link) if line)
     if prediction.explanation:
-        lines += _reasons(prediction.explanation)
+        assigned = {label.symbol[:4] for label in labels if label.assigned}
+        lines += _reasons(prediction.explanation, assigned)
     return "\n".join(map(printable, lines))
 
 
-def dagger(label: Label) -> str:
-    return " †" if label.title_source == MODEL_WRITTEN else ""
+def _trust(prediction: Prediction) -> str | None:
+    best = prediction.labels[0]
+    if not best.parents or prediction.trusted in (None, best.symbol):
+        return None
+    for parent in best.parents:
+        if parent.symbol == prediction.trusted:
+            return (
+                f"Trust it down to {parent.symbol} ({parent.score:.2f}). Below that it is a guess."
+            )
+    return f"A guess: even {best.parents[0].symbol} scores only {best.parents[0].score:.2f}."
 
 
-def _reasons(explanation: Explanation) -> Iterator[str]:
+def caption_of(label: Label, width: int | None = None) -> str:
+    """A group whose title is not at hand goes by one above it."""
+    titled = _titled(label)
+    text = titled.title if titled is label else f"Within {titled.symbol}: {titled.title}"
+    return _short(text, width or len(text)) + " †" * (titled.title_source == MODEL_WRITTEN)
+
+
+def _titled(label: Label) -> Label:
+    return next((x for x in (label, *reversed(label.parents or ())) if x.title), label)
+
+
+def _reasons(explanation: Explanation, assigned: Collection[str]) -> Iterator[str]:
     best = explanation.subclasses[0].symbol
     for subclass in explanation.subclasses:
-        if subclass.groups or subclass.symbol == best:
+        if (subclass.groups and subclass.symbol in assigned) or subclass.symbol == best:
             path = (f"{step.symbol} {_short(step.title, 28)}" for step in subclass.path)
             yield from ("", f"  {' > '.join(path)}")
-        for group in subclass.groups:
-            mark = " (CPC)" if group.scheme == "CPC" else ""
-            yield f"      {group.symbol}{mark}  {_short(group.title)}"
+            for group in subclass.groups[:_GROUPS_SHOWN]:
+                mark = " (CPC)" if group.scheme == "CPC" else ""
+                yield f"      {group.symbol}{mark}  {_short(group.title)}".rstrip()
     for subclass in explanation.subclasses:
         if subclass.words:
             words = ", ".join(word.text for word in subclass.words[:8])
@@ -78,9 +104,7 @@ def _short(text: str, width: int = 76) -> str:
 def write_csv(predictions: Iterable[Prediction], file: TextIO) -> None:
     """One row per patent: its best label, the assigned ones, and all that were ranked."""
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(
-        "id symbol title score assigned ranking review error unsure title_source link place".split()
-    )
+    writer.writerow(_CSV_COLUMNS)
     for prediction in predictions:
         labels = prediction.labels
         best = labels[0] if labels else Label("", "", 0, assigned=False)
@@ -97,5 +121,7 @@ def write_csv(predictions: Iterable[Prediction], file: TextIO) -> None:
             best.title_source or "",
             best.link or "",
             prediction.place or "",
+            prediction.language or "",
+            prediction.trusted or "",
         ]
         writer.writerow(map(inert, row))

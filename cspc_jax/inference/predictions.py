@@ -12,7 +12,8 @@ class Label:
     assigned: bool
     # Where the model holds no titles of its own:
     title_source: str | None = None  # "official" or "model-written".
-    link: str | None = None  # WIPO's entry.
+    link: str | None = None  # Its entry in the official scheme. A group always has one.
+    parents: tuple["Label", ...] | None = None  # Of a group: its subclass, then its main group.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,8 +26,10 @@ class Heading:
 class Group:
     symbol: str
     title: str
-    score: float  # For ranking within the subclass; not a probability.
+    score: float  # From a model of subclasses alone, only for ranking within the subclass.
     scheme: str  # "IPC", or "CPC" where the model can't tell that the IPC has it too.
+    link: str | None = None
+    subgroups: tuple["Group", ...] | None = None  # The likeliest, if the model has any.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Word:
 class Subclass:
     symbol: str
     path: tuple[Heading, ...]  # Section, class, subclass.
-    groups: tuple[Group, ...]  # The likeliest main groups, if the subclass is assigned.
+    groups: tuple[Group, ...]  # The likeliest main groups.
     words: tuple[Word, ...] = ()  # Those that speak for it, the strongest first.
     phrases: tuple[str, ...] = ()  # Runs of such words in the patent.
 
@@ -67,7 +70,7 @@ class SimilarPatent:
 
 @dataclasses.dataclass(frozen=True)
 class Explanation:
-    subclasses: tuple[Subclass, ...]  # One for each label.
+    subclasses: tuple[Subclass, ...]  # Those of the labels, in their order.
     parts: tuple[Part, ...]
     similar: tuple[SimilarPatent, ...]
 
@@ -81,6 +84,10 @@ class Prediction:
     explanation: Explanation | None = None
     unsure: str | None = None  # Why the labels are too unsure to use.
     place: str | None = None  # In its file, of a patent that has no number.
+    language: str | None = None  # As in ISO 639-1: "de".
+    # Below the subclass: the best label, or else the deepest code above it, that is more likely
+    # right than wrong. Empty if none is.
+    trusted: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """A line of `cspc predict --format jsonl`."""

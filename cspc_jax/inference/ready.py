@@ -1,6 +1,7 @@
 """The ready model, which ships inside the package: where it is, and what it may hold."""
 
 import dataclasses
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,19 @@ from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.trained import TrainedModel
 
-READY_MODEL = Path(__file__).parent.parent / "ready"
+READY = Path(__file__).parent.parent / "ready"
+ENGLISH_HEAD, MULTILINGUAL_HEAD = READY / "english", READY / "multilingual"
+
+_log = logging.getLogger(__name__)
+
+
+def multilingual_head(cache_dir: Path | None) -> TrainedModel | None:
+    """None where its encoder can't be had. The English rows still get their answers."""
+    try:
+        return TrainedModel.load(MULTILINGUAL_HEAD, cache_dir)
+    except CspcError as error:
+        _log.warning("Warning: only English patents are classified. %s", error)
+        return None
 
 
 def weights_only(model: TrainedModel) -> TrainedModel:
@@ -26,5 +39,6 @@ def weights_only(model: TrainedModel) -> TrainedModel:
         scheme=dataclasses.replace(model.scheme, titles=dict.fromkeys(model.scheme.titles, "")),
         blend=dataclasses.replace(model.blend, words=words and words.rounded()),
         neighbours=Neighbours(vectors=no_vectors, ids=[], titles=[], codes=[]),
-        groups=MainGroups(vectors=no_vectors, symbols=[], titles=[], in_ipc_list=[]),
+        main_groups=MainGroups(vectors=no_vectors, symbols=[], titles=[], in_ipc_list=[]),
+        groups=model.groups and model.groups.weights_only(),
     )

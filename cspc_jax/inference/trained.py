@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,21 +21,25 @@ from cspc_jax.data.pinned_encoder import PinnedEncoder
 from cspc_jax.data.text_encoder import TextEncoder
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.decision import DecisionRule
-from cspc_jax.evaluation.held_out import Evaluation
-from cspc_jax.inference.blend import Blend, NetworkFeatures
+from cspc_jax.inference.blend import Blend, NetworkFeatures, Scored
+from cspc_jax.inference.groups.model import GroupModel
+from cspc_jax.inference.groups.storing import load_groups, save_groups
 from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.model_card import model_card
 from cspc_jax.inference.neighbours import Neighbours
+from cspc_jax.inference.ranking import Ranker
 from cspc_jax.inference.seen import Seen
 from cspc_jax.labels.aggregation import Parents
-from cspc_jax.labels.captions import Caption, captions_of
+from cspc_jax.labels.captions import Captions
 from cspc_jax.labels.scheme import Scheme
+from cspc_jax.labels.target import Target
 from cspc_jax.models.graphs import Graphs
 from cspc_jax.models.heads import LabelNodes
 from cspc_jax.models.network import Network, Outputs, build_network, own_file
 from cspc_jax.models.version_1 import renamed_from_version_1
-from cspc_jax.models.weights import weights_of, with_weights
+from cspc_jax.models.weights import dequantized, quantized, weights_of, with_weights
 from cspc_jax.outputs import Output
+from cspc_jax.patents.language import ENGLISH
 from cspc_jax.storage import (
     file_digest,
     last_good,
@@ -48,7 +52,7 @@ FORMAT_VERSION = 2
 MANIFEST = "model.json"
 _CONTENTS = (
     "README.md encoder selector network.safetensors blend.json terms.npz words.npz "
-    "neighbours.json neighbours.npy groups.json groups.npy seen.npy network.py"
+    "neighbours.json neighbours.npy groups.json groups.npy seen.npy network.py group_model.npz"
 ).split()
 _OWN_CODE = "network.py"
 _PATENTS_PER_CALL = 4
@@ -62,9 +66,11 @@ class TrainedModel:
     scheme: Scheme
     parents: Parents
     blend: Blend
-    rule: DecisionRule
+    rules: Mapping[Target, DecisionRule]
     neighbours: Neighbours
-    groups: MainGroups
+    groups: GroupModel | None  # Where it was trained below the subclass.
+    main_groups: MainGroups  # Where it was not: hints, for explanations.
+    languages: Sequence[str] | None  # Those that it reads. None: any, or not recorded.
     seen: Seen
     about: dict[str, Any]  # Config, figures and library versions, for people to read.
     pinned_encoder: PinnedEncoder | None = None  # If set, it is stored in place of the encoder.
@@ -77,19 +83,32 @@ class TrainedModel:
             outputs = _apply(*self._split_network, texts, gather_graphs(some, capacity))
             logits.append(np.asarray(outputs.logits)[0, : len(some)])
             vectors.append(np.asarray(outputs.patents)[: len(some)])
-        return NetworkFeatures(np.concatenate(logits), np.concatenate(vectors), examples)
+        main_groups = len(self.scheme.main_groups)
+        return NetworkFeatures(
+            np.concatenate(logits), np.concatenate(vectors), examples, main_groups
+        )
+
+    def scored(self, features: NetworkFeatures) -> Scored:
+        return Scored(features, self.blend(features))
+
+    def reads(self, language: str) -> bool:
+        """English too, which is what a text too short to tell counts as."""
+        return self.languages is None or language in (ENGLISH, *self.languages)
+
+    @property
+    def ranker(self) -> Ranker:
+        return Ranker(self.scheme, self.groups)
 
     @functools.cached_property
-    def captions(self) -> dict[str, Caption]:
-        return captions_of(self.scheme)
+    def captions(self) -> dict[str, Captions]:
+        """For each of its schemes."""
+        names = {target.scheme for target in self.rules}
+        tree = self.groups.tree if self.groups else None
+        return {name: Captions(self.scheme, tree, name) for name in names}
 
     @functools.cached_property
     def _split_network(self) -> tuple[nnx.GraphDef, nnx.State]:
         return nnx.split(self.network)
-
-    def evaluated(self, evaluation: Evaluation) -> "TrainedModel":
-        about = self.about | {"figures": evaluation.figures}
-        return dataclasses.replace(self, rule=evaluation.rule, about=about)
 
     @staticmethod
     def check_target(output: Output) -> None:
@@ -101,11 +120,14 @@ class TrainedModel:
                 self.preprocessor.encoder.save(scratch / "encoder")
             if self.preprocessor.selector is not self.preprocessor.encoder:
                 self.preprocessor.selector.save(scratch / "selector")
-            weights = safetensors.numpy.save(weights_of(self.network))
-            (scratch / "network.safetensors").write_bytes(weights)
+            weights = weights_of(self.network)
+            weights = quantized(weights) if self.pinned_encoder else weights  # It is to be small.
+            (scratch / "network.safetensors").write_bytes(safetensors.numpy.save(weights))
             self.blend.save(scratch)
             self.neighbours.save(scratch)
-            self.groups.save(scratch)
+            self.main_groups.save(scratch)
+            if self.groups:
+                save_groups(self.groups, scratch)
             self.seen.save(scratch)
             network = dataclasses.asdict(self.network_settings)
             if file := own_file(network["head"]):
@@ -123,12 +145,20 @@ class TrainedModel:
                 "network": network,
                 "about": self.about,
                 "scheme": dataclasses.asdict(self.scheme),
-                "rule": dataclasses.asdict(self.rule),
+                "rules": {target.name: dataclasses.asdict(x) for target, x in self.rules.items()},
+                "languages": self.languages,
                 "parents": self.parents,
             }
             write_json(scratch / MANIFEST, manifest)
             megabytes = sum(path.stat().st_size for path in files) / 1e6
-            card = model_card(self.about, self.scheme, megabytes)
+            card = model_card(
+                self.about,
+                self.scheme,
+                list(self.rules),
+                self.languages,
+                megabytes,
+                not self.pinned_encoder,
+            )
             (scratch / "README.md").write_text(card, encoding="utf-8")
 
     @classmethod
@@ -155,9 +185,12 @@ class TrainedModel:
             scheme = Scheme(**manifest["scheme"])
             parents = tuple(map(tuple, manifest["parents"]))
             neighbours = Neighbours.load(folder)
-            weights = safetensors.numpy.load_file(folder / "network.safetensors")
+            weights = dequantized(safetensors.numpy.load_file(folder / "network.safetensors"))
             if manifest["format_version"] == 1:
                 weights = renamed_from_version_1(weights)
+            if "rule" in manifest:  # It is from before there were levels and languages.
+                manifest["rules"] = {Target("ipc").name: manifest["rule"]}
+            blend = Blend.load(folder, scheme, neighbours)
 
             def build() -> Network:
                 nodes = LabelNodes.blank(scheme, parents, encoder.width)
@@ -171,10 +204,12 @@ class TrainedModel:
                 network_settings=settings,
                 scheme=scheme,
                 parents=parents,
-                blend=Blend.load(folder, scheme, neighbours),
-                rule=DecisionRule(**manifest["rule"]),
+                blend=blend,
+                rules={Target.named(k): DecisionRule(**x) for k, x in manifest["rules"].items()},
                 neighbours=neighbours,
-                groups=MainGroups.load(folder),
+                groups=load_groups(folder, scheme, blend),
+                main_groups=MainGroups.load(folder),
+                languages=manifest.get("languages"),
                 seen=Seen.load(folder, neighbours.ids),
                 about=manifest["about"],
                 pinned_encoder=pinned,

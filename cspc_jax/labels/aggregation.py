@@ -15,12 +15,13 @@ def label_tree(scheme: Scheme, kind: str, height: int) -> Parents:
 
 
 def ipc_tree(scheme: Scheme) -> Cluster:
-    """The IPC's own hierarchy over the same leaves: a class stands beside its subclasses."""
+    """The scheme's own hierarchy over the same leaves: a class stands beside its subclasses."""
     leaves = {symbol: Cluster(vertex=vertex) for vertex, symbol in enumerate(scheme.nodes)}
-    nodes = {s: leaf if len(s) == 4 else Cluster([leaf]) for s, leaf in leaves.items()}
+    parents = set(map(parent_of, scheme.nodes[:-1]))
+    nodes = {s: Cluster([leaf]) if s in parents else leaf for s, leaf in leaves.items()}
     for symbol in scheme.nodes[:-1]:
         nodes[parent_of(symbol)].children.append(nodes[symbol])
-    pad(nodes[ROOT], 3)
+    pad(nodes[ROOT], 4 if scheme.main_groups else 3)
     return nodes[ROOT]
 
 

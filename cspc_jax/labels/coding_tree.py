@@ -94,22 +94,46 @@ def _merge(vertices: int, edges: Edges) -> Cluster:
 
 def _compress(root: Cluster, height: int) -> None:
     """Delete, again and again, the node on a path too deep whose loss raises the entropy least."""
-    while True:
-        too_deep: set[Cluster] = set()
-        candidates = []
-        for parent, child, depth in reversed(list(root.descend())):
-            if child in too_deep:
-                candidates.append((parent, child))
-            if depth > height or child in too_deep:
-                too_deep.add(parent)
-        if not candidates:
-            return
-        parent, child = min(
-            candidates,
-            key=lambda link: link[1].inner_cut * math.log2(link[0].volume / link[1].volume),
-        )
-        parent.children.remove(child)
-        parent.children += child.children
+    links = list(root.descend())
+    parent_of = {child: parent for parent, child, _ in links}
+    heights = collections.Counter[Cluster]()
+    for parent, child, _ in reversed(links):
+        heights[parent] = max(heights[parent], 1 + heights[child])
+    costs: dict[Cluster, float] = {}
+    of_cost = collections.defaultdict[float, set[Cluster]](set)
+
+    def price(node: Cluster) -> None:
+        if node.children and node is not root:
+            costs[node] = node.inner_cut * math.log2(parent_of[node].volume / node.volume)
+            of_cost[costs[node]].add(node)
+
+    def path(node: Cluster) -> list[int]:
+        places = []
+        while node is not root:
+            places.append(parent_of[node].children.index(node))
+            node = parent_of[node]
+        return places[::-1]
+
+    for node in parent_of:
+        price(node)
+    while heights[root] > height:
+        # A node that is no longer on a path too deep never is again.
+        cost = min(of_cost)
+        paths = {node: path(node) for node in of_cost.pop(cost) if costs.get(node) == cost}
+        paths = {node: x for node, x in paths.items() if len(x) + heights[node] > height}
+        if not paths:
+            continue
+        node = max(paths, key=lambda node: (len(paths[node]), paths[node]))  # Ties: the deepest.
+        of_cost[cost], parent = set(paths), parent_of[node]
+        del costs[node]
+        parent.children.remove(node)
+        parent.children += node.children
+        parent_of.update(dict.fromkeys(node.children, parent))
+        for changed in (parent, *node.children):
+            price(changed)
+        while node is not root:
+            node = parent_of[node]
+            heights[node] = 1 + max(heights[child] for child in node.children)
 
 
 def pad(node: Cluster, height: int) -> None:

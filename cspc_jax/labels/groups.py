@@ -7,11 +7,10 @@ import random
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.labels.titles import TitleList
 from cspc_jax.patents.record import Patent
-from cspc_jax.patents.symbols import main_group_of
+from cspc_jax.patents.symbols import is_indexing_code, main_group_of
 
 _SUBGROUPS_PER_TEXT = 3
 _FEWEST_TEXTS = 6  # A subclass with few main groups draws from each of them several times.
-_FIRST_INDEXING_GROUP = 2000  # CPC's indexing codes describe aspects, not kinds, of inventions.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -26,7 +25,7 @@ def main_groups(listed: TitleList, scheme: Scheme) -> list[MainGroup]:
     groups: dict[str, MainGroup] = {}
     for symbol, title in listed.titles.items():
         main = main_group_of(symbol)
-        if main and symbol[:4] in scheme.columns and int(main[5:-3]) < _FIRST_INDEXING_GROUP:
+        if main and symbol[:4] in scheme.columns and not is_indexing_code(main):
             if symbol == main:
                 groups[main] = MainGroup(main, title, [])
             elif main in groups:
@@ -44,7 +43,7 @@ def short_texts(groups: list[MainGroup], scheme: Scheme) -> list[Patent]:
             count = min(_SUBGROUPS_PER_TEXT, len(group.subgroups))
             chosen = sorted(draw.sample(group.subgroups, count))
             texts[group.symbol, "; ".join([group.title, *chosen])] = None
-    return [Patent(symbol, abstract=text, ipc=symbol) for symbol, text in texts if text]
+    return [Patent(symbol, abstract=text, ipc=symbol, cpc=symbol) for symbol, text in texts if text]
 
 
 def long_texts(groups: list[MainGroup], scheme: Scheme) -> list[tuple[str, str]]:

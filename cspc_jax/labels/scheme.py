@@ -1,14 +1,16 @@
-"""The labels of a model: IPC subclasses, the classes and sections above them, and their titles."""
+"""The labels of a network, the classes and sections above them, and their titles."""
 
 import collections
 import dataclasses
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from jaxtyping import Float
 from scipy.sparse import csr_array
 
 from cspc_jax.labels.titles import TitleList
+from cspc_jax.patents.symbols import GROUP, at_level, subclasses_of
 
 ROOT = ""
 RETIRED = frozenset(  # Subclasses that the IPC once had and edition 2026.01 does not.
@@ -22,23 +24,26 @@ def lineage(subclass: str) -> tuple[str, str, str]:
 
 
 def parent_of(symbol: str) -> str:
-    return symbol[: {1: 0, 3: 1, 4: 3}[len(symbol)]]
+    return symbol[: {1: 0, 3: 1, 4: 3}.get(len(symbol), 4)]
 
 
 @dataclasses.dataclass(frozen=True)
 class Scheme:
     titles: dict[str, str]  # Every section, class and subclass; empty where there is no title.
     version: str
+    name: str = "ipc"
+    main_groups: Sequence[str] = ()  # Labels too, where the model goes below the subclass.
 
     @classmethod
-    def from_title_list(cls, listed: TitleList) -> "Scheme":
+    def from_title_list(cls, listed: TitleList, name: str) -> "Scheme":
         symbols = _with_ancestors(symbol[:4] for symbol in listed.titles if len(symbol) >= 4)
-        name = "CPC" if listed.is_cpc else "IPC"
-        return cls({s: listed.titles.get(s, "") for s in symbols}, f"{name} {listed.version}")
+        titles = {symbol: listed.titles.get(symbol, "") for symbol in symbols}
+        return cls(titles, f"{name.upper()} {listed.version}", name)
 
     @classmethod
-    def from_symbols(cls, subclasses: Iterable[str]) -> "Scheme":
-        return cls(dict.fromkeys(_with_ancestors(subclasses), ""), "the training patents' symbols")
+    def from_symbols(cls, subclasses: Iterable[str], name: str = "ipc") -> "Scheme":
+        titles = dict.fromkeys(_with_ancestors(subclasses), "")
+        return cls(titles, "the training patents' symbols", name)
 
     @functools.cached_property
     def subclasses(self) -> list[str]:
@@ -50,9 +55,18 @@ class Scheme:
         return {symbol: column for column, symbol in enumerate(self.subclasses)}
 
     @functools.cached_property
+    def labels(self) -> list[str]:
+        """In the order of the network's logits."""
+        return [*self.subclasses, *self.main_groups]
+
+    @functools.cached_property
+    def places(self) -> dict[str, int]:
+        return {symbol: place for place, symbol in enumerate(self.labels)}
+
+    @functools.cached_property
     def nodes(self) -> list[str]:
-        """Subclasses first, so that a label and its leaf in the coding tree share an index."""
-        return [*self.subclasses, *sorted(s for s in self.titles if len(s) < 4), ROOT]
+        """Labels first, so that a label and its leaf in the coding tree share an index."""
+        return [*self.labels, *sorted(s for s in self.titles if len(s) < 4), ROOT]
 
     def indicators(self, truths: Iterable[Iterable[str]]) -> csr_array:
         """A row for each patent, with a one for each of its subclasses that is a label."""
@@ -62,6 +76,13 @@ class Scheme:
         return csr_array(
             (np.ones(ends[-1], np.float32), columns, ends), (len(rows), len(self.columns))
         )
+
+    def targets(self, codes: Sequence[str]) -> Float[np.ndarray, " labels"]:
+        """What the network is to say of a patent with these codes."""
+        true = subclasses_of(codes) + at_level(codes, GROUP)
+        targets = np.zeros(len(self.labels), np.float32)
+        targets[[self.places[symbol] for symbol in true if symbol in self.places]] = 1
+        return targets
 
     def edges(self) -> list[tuple[int, int]]:
         index = {symbol: place for place, symbol in enumerate(self.nodes)}

@@ -1,37 +1,46 @@
-"""What a model predicts: the scheme's subclasses, a tree over them, and the scheme's own texts."""
+"""What a model predicts: the scheme's labels, a tree over them, its groups and its texts."""
 
 import dataclasses
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from cspc_jax.config_schema import DataSettings, ModelSettings
+from cspc_jax.config_schema import DataSettings, Settings
 from cspc_jax.downloads.titles import downloaded_titles
 from cspc_jax.errors import CspcError
 from cspc_jax.files.sources import SAMPLE
 from cspc_jax.labels.aggregation import Parents, label_tree
+from cspc_jax.labels.group_tree import GroupTree
 from cspc_jax.labels.groups import MainGroup, long_texts, main_groups, short_texts
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.labels.titles import TitleList, read_title_list
 from cspc_jax.patents.record import Patent
+from cspc_jax.patents.symbols import GROUP, SUBCLASS, at_level
 
 _log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True)
 class Titles:
-    ipc: TitleList | None  # Gives the labels. Without it, the training patents do.
+    ipc: TitleList | None
     cpc: TitleList | None
+    scheme: str  # The network's. Its list gives the labels; without one, the training patents do.
     as_training_data: bool
 
     @property
+    def listed_scheme(self) -> Scheme | None:
+        listed = self.cpc if self.scheme == "cpc" else self.ipc
+        return Scheme.from_title_list(listed, self.scheme) if listed else None
+
+    @property
     def subclasses(self) -> list[str] | None:
-        return Scheme.from_title_list(self.ipc).subclasses if self.ipc else None
+        return scheme.subclasses if (scheme := self.listed_scheme) else None
 
 
 @dataclasses.dataclass(frozen=True)
 class LabelSpace:
     scheme: Scheme
     parents: Parents
+    group_tree: GroupTree | None = None  # Where data.level is below the subclass.
     ipc_symbols: Collection[str] = ()
     # The rest is empty unless the scheme is training data.
     groups: Sequence[MainGroup] = ()
@@ -44,38 +53,53 @@ class LabelSpace:
 
 
 def load_titles(settings: DataSettings, as_training_data: bool) -> Titles:
+    scheme = settings.schemes[0]
+    if settings.scheme == "both" and settings.level == SUBCLASS:
+        raise CspcError("data.scheme=both needs data.level=group or subgroup.")
     ipc_path = settings.titles or downloaded_titles("ipc")
     cpc_path = settings.group_titles or downloaded_titles("cpc")
     if not settings.source:
         ipc_path, cpc_path = settings.titles or SAMPLE / "titles.txt", settings.group_titles
+    needs_cpc = as_training_data or scheme == "cpc" or settings.level != SUBCLASS
     ipc = cpc = None
     if ipc_path and ipc_path != "none":
         ipc = read_title_list(ipc_path)
-    if as_training_data and cpc_path and cpc_path != "none":
-        cpc = read_title_list(cpc_path)
+    if needs_cpc and cpc_path and cpc_path != "none":
+        cpc = read_title_list(cpc_path, with_section_y=scheme == "cpc")
     if ipc and ipc.is_cpc:
         raise CspcError("data.titles is a CPC list. Give it as data.group_titles, and WIPO's here.")
-    if not ipc:
+    if not (cpc if scheme == "cpc" else ipc):
         _log.warning(
-            "No IPC titles (data.titles): the labels are the training patents' subclasses."
+            "No %s titles (%s): the labels are the training patents' subclasses.",
+            *(scheme.upper(), "data.group_titles" if scheme == "cpc" else "data.titles"),
         )
     if as_training_data and not cpc:
         _log.warning(
             "No CPC titles (data.group_titles): rare and unseen subclasses will be weaker. "
             "`cspc download titles` fetches both lists."
         )
-    return Titles(ipc, cpc, as_training_data)
+    return Titles(ipc, cpc, scheme, as_training_data)
 
 
 def load_labels(
-    titles: Titles, truths: dict[str, list[tuple[str, ...]]], settings: ModelSettings
+    titles: Titles,
+    truths: dict[str, list[tuple[str, ...]]],
+    settings: Settings,
+    codes: Callable[[str], Iterable[Sequence[str]]],
+    learns_groups: bool = True,
 ) -> LabelSpace:
-    """`truths` has the subclasses of each split's patents."""
-    if titles.ipc:
-        scheme = Scheme.from_title_list(titles.ipc)
-    else:
-        scheme = Scheme.from_symbols(symbol for truth in truths["train"] for symbol in truth)
-    labels = LabelSpace(scheme, label_tree(scheme, settings.tree, settings.tree_height))
+    """`truths` has the subclasses of each split's patents, and `codes` gives the training patents'
+    whole codes in a scheme. A baseline's network learns no groups.
+    """
+    used = (symbol for truth in truths["train"] for symbol in truth)
+    scheme = titles.listed_scheme or Scheme.from_symbols(used, titles.scheme)
+    tree = None
+    if settings.data.level != SUBCLASS:
+        tree = _group_tree(titles, scheme, settings.data, codes)
+        main_groups_too = [tree.symbols[node] for node in tree.main_groups(scheme.name)]
+        scheme = dataclasses.replace(scheme, main_groups=main_groups_too if learns_groups else ())
+    parents = label_tree(scheme, settings.model.tree, settings.model.tree_height)
+    labels = LabelSpace(scheme, parents, tree)
     _check(labels, truths)
     if not titles.as_training_data:
         return labels
@@ -88,6 +112,24 @@ def load_labels(
         short_texts=short_texts(groups, scheme),
         long_texts=long_texts(groups, scheme),
     )
+
+
+def _group_tree(
+    titles: Titles,
+    scheme: Scheme,
+    settings: DataSettings,
+    codes: Callable[[str], Iterable[Sequence[str]]],
+) -> GroupTree:
+    used = {name: {code for own in codes(name) for code in own} for name in settings.schemes}
+    lists = {"ipc": titles.ipc, "cpc": titles.cpc}
+    tree = GroupTree.of(lists, used, scheme.columns, settings.level)
+    for name in settings.schemes:
+        if not tree.nodes_of(at_level(used[name], GROUP), name):
+            raise CspcError(
+                f"data.level={settings.level} needs whole {name.upper()} codes, such as "
+                "H01M 10/613, and no training patent has one that is in the scheme."
+            )
+    return tree
 
 
 def _check(labels: LabelSpace, truths: dict[str, list[tuple[str, ...]]]) -> None:

@@ -4,6 +4,7 @@ import dataclasses
 import functools
 import hashlib
 import itertools
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ from cspc_jax.chunks import chunks
 from cspc_jax.downloads.titles import downloaded_titles
 from cspc_jax.errors import CspcError
 from cspc_jax.labels.titles import read_title_list
+from cspc_jax.patents.language import ENGLISH, common_languages
 from cspc_jax.patents.record import Patent, full_text_of, summary_of
 from cspc_jax.patents.symbols import main_group_of
 
@@ -27,15 +29,18 @@ if TYPE_CHECKING:
 Vectors = Float[np.ndarray, "N D"]
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _TEXTS_AT_ONCE = 256
 _MOST_TREES = 3
+
+_log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass
 class Resources:
     """What methods draw on. Each is opened on first use and shared between folds."""
 
-    encoder_name: str = DEFAULT_ENCODER
+    encoder_name: str = ""  # Empty: one that reads the languages of `known`.
     max_tokens: int = 256
     code_titles: Path | None = None
     fine_tune: bool = False
@@ -48,6 +53,18 @@ class Resources:
     def encoder(self) -> "TextEncoder":
         from cspc_jax.data.hub import EncoderSpec  # The word models need no JAX.
 
+        if not self.encoder_name and set(common_languages(self.known)) - {ENGLISH}:
+            _log.warning("Not all is English, so the encoder is a multilingual one (471 MB).")
+            try:
+                encoder = EncoderSpec(MULTILINGUAL_ENCODER, self.max_tokens).open()
+            except CspcError as error:
+                _log.warning(
+                    "Warning: other languages go by their words and codes alone. %s", error
+                )
+            else:
+                self.encoder_name = MULTILINGUAL_ENCODER
+                return encoder
+        self.encoder_name = self.encoder_name or DEFAULT_ENCODER
         return EncoderSpec(self.encoder_name, self.max_tokens).open()
 
     def embed(self, texts: Sequence[str]) -> Float[np.ndarray, "N D"]:

@@ -13,10 +13,13 @@ import safetensors.numpy
 from cspc_jax.errors import CspcError
 from cspc_jax.landscape.categories import Label
 from cspc_jax.landscape.corpus import Labelled, labels_of
+from cspc_jax.landscape.features import whole_text
 from cspc_jax.landscape.methods.base import Fitted, Method, Scores
+from cspc_jax.landscape.methods.default import Default
 from cspc_jax.landscape.metrics import Assignments
 from cspc_jax.landscape.protocols import fit
 from cspc_jax.outputs import Output
+from cspc_jax.patents.language import spaced
 from cspc_jax.patents.record import Patent
 from cspc_jax.storage import replacing_file
 
@@ -72,9 +75,12 @@ class Sorter:
             if not _belong_together(file, lines):
                 return None
             state = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            is_version_1 = not file.metadata()
         others = json.loads(state.pop(_UNLABELLED).tobytes()) if _UNLABELLED in state else []
         records, trained_on = read_labelled(lines)
         rows = Labelled.from_labels(records, [Patent(**record) for record in others])
+        if is_version_1 and isinstance(method, Default) and _has_unspaced_scripts(rows):
+            return None  # Its weights are for other words than today's, so it must learn again.
         return cls(method, rows, Fitted(rows.take(np.flatnonzero(trained_on)), state))
 
 
@@ -99,6 +105,10 @@ def is_untouched(folder: Path) -> bool:
 def _belong_together(state: Any, lines: bytes) -> bool:
     """Version 1 wrote both at once, and names no rows."""
     return not state.metadata() or state.metadata()[LABELLED] == _digest(lines)
+
+
+def _has_unspaced_scripts(rows: Labelled) -> bool:
+    return any(text != spaced(text) for text in map(whole_text, [*rows.patents, *rows.unlabelled]))
 
 
 def _digest(lines: bytes) -> str:

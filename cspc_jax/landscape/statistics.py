@@ -2,6 +2,7 @@
 
 import collections
 import math
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -10,6 +11,7 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import codes_of
+from cspc_jax.patents.language import UNSPACED, spaced
 from cspc_jax.patents.record import Patent, summary_of
 
 _FEWEST_TOGETHER = 3
@@ -28,7 +30,8 @@ _words = CountVectorizer(
 
 def words_of(patent: Patent) -> list[str]:
     """Words and pairs of words, as a reader would be shown them."""
-    return _words(summary_of(patent))
+    text = spaced(summary_of(patent))  # Its pairs of characters are too short for `_words`.
+    return _words(text) + re.findall(f"[{UNSPACED}]{{2}}", text)
 
 
 def corpus_statistics(rows: Labelled) -> dict[str, Any]:

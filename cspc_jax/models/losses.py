@@ -9,6 +9,21 @@ from cspc_jax.config_schema import LossSettings
 
 
 def patent_losses(
+    settings: LossSettings,
+    logits: Float[Array, "V B C"],
+    targets: Float[Array, "B C"],
+    main_groups: int = 0,
+) -> Float[Array, " B"]:
+    """Over the subclasses, plus over the main groups where the patent's codes go that deep."""
+    first = targets.shape[-1] - main_groups
+    losses = _losses(settings, logits[..., :first], targets[:, :first])
+    if not main_groups:
+        return losses
+    deeper = _losses(settings, logits[..., first:], targets[:, first:])
+    return losses + deeper * targets[:, first:].any(1)
+
+
+def _losses(
     settings: LossSettings, logits: Float[Array, "V B C"], targets: Float[Array, "B C"]
 ) -> Float[Array, " B"]:
     if settings.name == "focal_dice":

@@ -13,6 +13,8 @@ from cspc_jax.errors import CspcError
 Weights = Mapping[str, Shaped[np.ndarray, "..."]]
 Module = TypeVar("Module", bound=nnx.Module)
 
+_SCALE = ":scale"
+
 
 def _variables(state: nnx.State) -> dict[str, nnx.Variable]:
     return {".".join(map(str, path)): value for path, value in nnx.to_flat_state(state)}
@@ -23,6 +25,21 @@ def weights_of(module: nnx.Module) -> dict[str, Shaped[np.ndarray, "..."]]:
         name: np.asarray(variable.get_value(), order="C")
         for name, variable in _variables(nnx.state(module)).items()
     }
+
+
+def quantized(weights: Weights) -> dict[str, Shaped[np.ndarray, "..."]]:
+    """Each matrix as 8-bit numbers with a scale for each row: a quarter of the size."""
+    arrays = dict(weights)
+    for name, weight in weights.items():
+        if weight.ndim == 2:
+            scale = np.abs(weight).max(1, keepdims=True).clip(min=1e-12) / 127
+            arrays |= {name: np.round(weight / scale).astype(np.int8), name + _SCALE: scale}
+    return arrays
+
+
+def dequantized(arrays: Weights) -> dict[str, Shaped[np.ndarray, "..."]]:
+    names = [name for name in arrays if not name.endswith(_SCALE)]
+    return {name: arrays[name] * arrays.get(name + _SCALE, 1) for name in names}
 
 
 def with_weights(build: Callable[[], Module], weights: Weights) -> Module:

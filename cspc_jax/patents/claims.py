@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cspc_jax.errors import CspcError
-from cspc_jax.patents import limits
+from cspc_jax.patents import foreign_wording, limits
 from cspc_jax.patents.numbering import CANCELED, split_claims
 from cspc_jax.patents.references import referenced_claims
 
@@ -32,8 +32,9 @@ class PrintedClaim(NamedTuple):
 
 
 _OWN_NUMBER = re.compile(
-    r"(?:[\[【(]?claim\s?|\(|\[)?(\d{1,5})"
-    r"(?:\s?(?:[.:](?!\d)|[)\]】、．]|[-–]\s)[\s.)]*|\s(?=(?:An?|The)\s)|$)"
+    rf"(?:[\[【(]?(?:claim|{foreign_wording.CLAIM}(?=\s?\d+(?:[.:\]】]|\s(?!내지|또는|및|에|중)|$)))\s?"
+    r"|\(|\[)?(\d{1,5})"
+    r"(?:\s?(?:[.:](?!\d)|[)\]】、．]|[-–]\s)[\s.)]*|\s(?=(?:An?|The)\s|[가-힣])|$)"
     r"(?:\((?:[a-z]+\s)?(?:original|amended|new|presented|withdrawn)\)\s?)?",
     re.IGNORECASE,
 )

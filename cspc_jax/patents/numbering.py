@@ -8,22 +8,35 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cspc_jax.patents import foreign_wording
+
 _RANGE = r"(?P<first>\d{1,5})(?:\.?\s?(?:[-‐‑–—]|to|through|and|,)\s?(?P<last>\d{1,5}))?"
 CANCELED = re.compile(
-    rf"[\[【]?(?:claims?\s)?(?:{_RANGE})?[\s.:)\]】-]{{0,6}}"
-    r"(?:[(\[]{1,2}\s?(?:cancell?ed|deleted)\b|\W{0,3}(?:cancell?ed|deleted|withdrawn)\W*$)",
+    rf"[\[【]?(?:claims?\s|{foreign_wording.CLAIM}\s?)?(?:{_RANGE})?[\s.:)\]】、．-]{{0,6}}"
+    r"(?:[(\[]{1,2}\s?(?:cancell?ed|deleted)\b"
+    rf"|\W{{0,3}}(?:cancell?ed|deleted|withdrawn|{foreign_wording.CANCELED})\W*$)",
     re.IGNORECASE,
 )
 _MARKER = re.compile(
-    r"(?<![^\s.。])(?P<open>[\[【(]?(?:Claim\s?|CLAIM\s?)|[\[【]claim\s?|Claims\s(?!\d+\.\s\D)|[(\[])?"
-    rf"{_RANGE}(?P<close>\s?[.):\]】、．]\)?|\s?[-–](?=\s)|(?=\s\([Cc]ancel|\s(?:An?|The)\s)|(?=\n))"
-    r"\s{0,8}(?=(?P<next>[^\W\d]|[(\[“\"]|(?<=\s)\d{1,2}(?:[A-Z]|[-,]\w)))"
+    r"(?<![^\s.。])(?P<open>[\[【(]?(?:Claim\s?|CLAIM\s?)|[\[【]claim\s?|Claims\s(?!\d+\.\s\D)"
+    rf"|[\[【]?(?![a-z])(?i:{foreign_wording.CLAIM})\s?|[(\[])?"
+    rf"{_RANGE}(?P<close>\s?[.):\]】、．]\)?|\s?[-–](?=\s)|(?=\s\([Cc]ancel|\s(?:An?|The)\s)|(?=\n)"
+    r"|(?:(?<=청구항 \d)|(?<=청구항 \d\d))(?= (?!내지|또는|및|에|중)))"
+    r"\s{0,8}(?=(?P<next>[^\W\d]|[(\[“\"]|(?<=】)\d|(?<=\s)\d{1,2}(?:[A-Z]|[-,]\w)))"
 )
-_NUMBER_BELONGS_TO_IT = re.compile(r"\b(?:claims?|figs?\.?|figure|id nos?\.?)\s?\Z|\d\.\Z", re.I)
-_PREAMBLE = re.compile(r"\s*(?:[^.:\n]{0,60}\bclaim(?:s|ed)?\b[^.:\n\d]{0,30}[:.]?\s*){0,2}", re.I)
+_NUMBER_BELONGS_TO_IT = re.compile(
+    rf"(?:\b(?:claims?|figs?\.?|figure|id nos?\.?)\s?|{foreign_wording.CLAIM} ?)\Z|\d\.\Z", re.I
+)
+_PREAMBLE = re.compile(
+    r"\s*(?:[^.:\n]{0,60}\bclaim(?:s|ed)?\b[^.:\n\d]{0,30}[:.]?\s*){0,2}"
+    rf"|\s*[\[【]?{foreign_wording.CLAIMS_HEADING}[\]】:：]?\s*",
+    re.IGNORECASE,
+)
 _SENTENCE_END = re.compile(r"(?:[.。][)\]”\"]?|ed\))\s*\Z")
 _LIST_GOES_ON = re.compile(r"(?:[:;,]|\band|\bor)\s*\Z")
-_CITES_A_CLAIM = re.compile(r"[^.;:]{0,200}\bclaims?\b", re.IGNORECASE)
+_CITES_A_CLAIM = re.compile(
+    rf"[^.;:。]{{0,200}}(?:\bclaims?\b|{foreign_wording.CLAIM}|제 ?\d+ ?항)", re.IGNORECASE
+)
 _ARTICLE = re.compile(r"(?:An?|The)\s")
 
 _BROKEN_COUNT = 4.5
@@ -49,7 +62,7 @@ def split_claims(text: str) -> list[str]:
     text = re.sub(r"\n{3,}", "\n\n", text)
     places = _best_numbering(_starts(text))
     if not places:  # Automatic numbering is lost in pasting; a claim is then one sentence.
-        parts = re.split(r"(?<=\.)\n", text[_heading_end(text) :])
+        parts = re.split(r"(?<=[.。])\n", text[_heading_end(text) :])
         return [part for part in parts if not _PREAMBLE.fullmatch(part)]
     if not _is_preamble(text, places[0]):
         places.insert(0, 0)
@@ -83,8 +96,9 @@ def _starts(text: str) -> Iterator[_Start]:
     next_step: dict[str, int] = {}  # By style, in a list within a claim.
     for marker in _markers(text):
         place, first = marker.start(), int(marker["first"])
-        before = text[max(0, place - 12) : place]
-        style = f"{marker['open'] or ''}{marker['close'].strip()}".lower() or "bare"
+        before = text[max(0, place - 20) : place]
+        opening = re.sub(foreign_wording.CLAIM, "claim", (marker["open"] or "").lower())
+        style = opening + marker["close"].strip() or "bare"
         is_first = _is_preamble(text, place)
         if _NUMBER_BELONGS_TO_IT.search(before) and not is_first:
             continue
@@ -114,12 +128,17 @@ def _points(marker: re.Match[str], before: str, style: str) -> float:
         3 * ends_sentence
         + 2 * starts_line
         + 2 * cites
-        + (2 if _ARTICLE.match(text, marker.end()) else marker["next"].isupper())
+        + (2 if _ARTICLE.match(text, marker.end()) else _may_begin(marker["next"]))
         + 6 * style.startswith(("[claim", "【claim"))
         - 2 * (marker["next"].islower() and not cites)
         - 3.5 * bool(_LIST_GOES_ON.search(before))
         - 1.5 * (not (starts_line or ends_sentence or cites))
     )
+
+
+def _may_begin(letter: str) -> bool:
+    """A capital, or a letter of a script that has none."""
+    return letter.isalpha() and not letter.islower()
 
 
 def _best_numbering(starts: Iterator[_Start]) -> list[int]:

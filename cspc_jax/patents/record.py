@@ -71,6 +71,9 @@ class Patent:
         """The IPC subclasses, the primary one first."""
         return subclasses_of(self.ipc)
 
+    def codes(self, scheme: str) -> tuple[str, ...]:
+        return self.cpc if scheme == "cpc" else self.ipc
+
     def to_dict(self) -> dict[str, Any]:
         """What `cspc read` prints. `Patent(**patent.to_dict())` equals `patent`."""
         optional = {"date": self.date, "description": self.description}

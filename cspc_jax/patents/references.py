@@ -3,6 +3,8 @@
 import re
 from collections.abc import Collection
 
+from cspc_jax.patents.foreign_wording import foreign_references
+
 _THROUGH = r"(?:[-‐‑–—−~～〜]|to|through|thru)"
 _NOT_A_QUANTITY = r"(?![.,]?\d|\s?(?:%|°|(?:wt|vol|mol|[mcnkµμ]?[mgl]|ppm|percent|parts)\b))"
 _LIST_GOES_ON = rf"(?=\s?(?:[,;:.)]|$|{_THROUGH}|or\b|and\b|where|further|compris|charact|in wh))"
@@ -65,7 +67,7 @@ def referenced_claims(body: str, earlier: Collection[int]) -> set[int]:
     if '"' in text or "“" in text:
         text = _QUOTED.sub("", text)
     text = _STRUCK_OUT.sub("", text) if "[[" in text else text
-    spans = _numbered(text)
+    spans = _numbered(text) or foreign_references(text, max(earlier, default=0))
     if not spans and ("claim" in text or "patent" in text):
         spans = _numbered(_OTHER_WORDINGS.sub(_in_digits, text))
     if not spans:

@@ -4,6 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+SCHEMES = ("ipc", "cpc")
+LEVELS = ("subclass", "group", "subgroup")  # H01M, H01M 10/00, H01M 10/613.
+SUBCLASS, GROUP, SUBGROUP = LEVELS
+
 _CODE = re.compile(
     r"""(?<![A-Z0-9])(?P<subclass>[A-HY]\ ?\d\d\ ?[A-Z])(?![A-Z])
     (?: [\ -]{0,8}(?P<group>\d{1,4})\ {0,3}[/:]\ {0,3}(?P<subgroup>\d{1,6})(?!\d)
@@ -32,6 +36,21 @@ def subclasses_of(codes: Iterable[str]) -> tuple[str, ...]:
 
 def main_group_of(code: str) -> str | None:
     return code.partition("/")[0] + "/00" if "/" in code else None
+
+
+def is_indexing_code(group: str) -> bool:
+    """Those of the CPC's 2000 series describe aspects, not kinds, of inventions."""
+    return int(group[5:].partition("/")[0]) >= 2000
+
+
+def at_level(codes: Iterable[str], level: str) -> tuple[str, ...]:
+    """In order. A code that stops at its subclass has nothing at the levels below."""
+    if level == SUBCLASS:
+        return subclasses_of(codes)
+    whole = (code for code in codes if "/" in code)
+    return tuple(
+        dict.fromkeys(filter(None, map(main_group_of, whole) if level == GROUP else whole))
+    )
 
 
 def _plain(text: str) -> str:

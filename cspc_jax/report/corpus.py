@@ -10,6 +10,7 @@ from cspc_jax.files.entries import ReadOptions
 from cspc_jax.files.reading import read_patents
 from cspc_jax.files.sources import SPLITS, find_source
 from cspc_jax.patents.record import Patent, identity_of
+from cspc_jax.patents.symbols import subclasses_of
 from cspc_jax.report.runs import Run
 from cspc_jax.report.tables import Grid
 from cspc_jax.training.workdir import source_changed
@@ -48,12 +49,14 @@ class Corpus:
         cases: list[Patent] = []
         files = [file.path for file in source.files]
         for patent in read_patents(files, columns=ReadOptions.from_setting(data.columns).columns):
-            if patent.ipc and (identity := identity_of(patent)) not in seen:
+            if (codes := patent.codes(data.schemes[0])) and (
+                identity := identity_of(patent)
+            ) not in seen:
                 seen.add(identity)
                 texts = patent.title, patent.abstract, " ".join(c.text for c in patent.claims)
                 sizes = [1, *(len(text.split()) for text in texts), len(patent.claims)]
                 totals[split_of.get(patent.id, "train")] += sizes
-                labels.update(patent.subclasses)
+                labels.update(subclasses_of(codes))
                 if patent.claims and case_id in (None, patent.id):
                     cases = [max([*cases, patent], key=_interest)]
         filled = {name: total for name, total in totals.items() if total[0]}

@@ -78,9 +78,9 @@ def _sections(tables: Sequence[Table], split: str, case_id: str | None) -> Itera
         yield Section(
             table.title, _about(table, split), [figures_grid(table), intervals_grid(table)], curves
         )
-    note = f"Scores of the {plots.RAREST} rarest subclasses of the {split} split. ▲ is the mean."
+    note = f"Scores of the {plots.RAREST} rarest labels of the {split} split. ▲ is the mean."
     yield Section("The rarest labels", note, figure=plots.rare_labels(_first_seeds(tables[0])))
-    note = f"{name}: a patent's primary subclass → the best label, where that is none of its own."
+    note = f"{name}: a patent's primary code → the best label, where that is none of its own."
     yield Section("Commonest confusions", note, figure=plots.confusions(main))
     if _has_model(main):
         model = TrainedModel.load(main.folder / "model")

@@ -6,12 +6,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from cspc_jax.config_schema import Rule, Settings
 from cspc_jax.data.dataset import Split
 from cspc_jax.data.loading import Data
-from cspc_jax.evaluation.held_out import Scores
+from cspc_jax.evaluation.held_out import Evaluation, Scores
+from cspc_jax.inference.blend import NetworkFeatures, Scored
+from cspc_jax.inference.groups.fitting import fit_groups
+from cspc_jax.inference.ranking import Ranker
+from cspc_jax.inference.terms import Terms, document_of
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.labels.space import LabelSpace
+from cspc_jax.labels.target import Target
 from cspc_jax.training.settings import as_config
 
 
@@ -49,3 +56,19 @@ class BaselineInputs:
 
 
 Baseline = Callable[[BaselineInputs, Path], Scores | None]  # None: stopped before the end.
+
+
+def evaluate_baseline(scores: Scores, inputs: BaselineInputs) -> Evaluation:
+    """A baseline scores subclasses. Within them, every baseline's groups are ranked by words."""
+    data, labels, settings = inputs.data, inputs.labels, inputs.settings
+    scored = {}
+    for name, split in data.held_out.items():
+        nothing = np.zeros((len(split), 0), np.float32)
+        scored[name] = Scored(NetworkFeatures(nothing, nothing, split.examples), scores[name])
+    groups = None
+    if labels.group_tree:
+        terms = Terms.fit(document_of(e, settings.blend.word_claims == "all") for e in data.train)
+        no_vectors = np.zeros((len(data.train), 0), np.float32)
+        groups = fit_groups(labels, data, settings, terms, no_vectors, scored.get("validation"))
+    evaluations = Ranker(labels.scheme, groups).evaluate(scored, data.held_out)
+    return evaluations[Target(labels.scheme.name, settings.data.level)]

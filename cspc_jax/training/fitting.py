@@ -1,6 +1,7 @@
 """A module trained on a run's patents: CSPC-LA and the neural baselines alike."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
 import jax.numpy as jnp
@@ -14,13 +15,14 @@ from cspc_jax.data.feed import Gather
 from cspc_jax.data.label_texts import embed_scheme_texts
 from cspc_jax.data.loading import Data
 from cspc_jax.devices.hosts import describe_devices, is_first_host, wait_for_all_hosts
-from cspc_jax.evaluation.decision import DecisionRule
-from cspc_jax.evaluation.held_out import Scores
+from cspc_jax.evaluation.decision import DecisionRule, best_of
+from cspc_jax.evaluation.held_out import Scores, judged
 from cspc_jax.evaluation.metrics import score_rankings
 from cspc_jax.inference.blend import NetworkFeatures
 from cspc_jax.labels.space import LabelSpace
 from cspc_jax.models.losses import patent_losses
 from cspc_jax.models.weights import weights_of
+from cspc_jax.patents.symbols import GROUP, SUBCLASS, at_level
 from cspc_jax.storage import write_json
 from cspc_jax.training.baseline import BaselineInputs
 from cspc_jax.training.early_stopping import BestEpoch
@@ -93,7 +95,7 @@ class Fitting:
         feed, split = self._evaluation_feeds[name], self._splits[name]
         outputs, quiet = self.trainer.infer(feed.batches()), not is_first_host()
         progress = tqdm(outputs, "Scoring", len(feed), False, delay=3, mininterval=1, disable=quiet)
-        labels = len(self._labels.scheme.subclasses) if name not in ("train", "scheme") else 0
+        labels = len(self._labels.scheme.labels) if name not in ("train", "scheme") else 0
         logits, vectors = np.zeros((len(split), labels), np.float32), np.zeros(0, np.float32)
         for indices, some_logits, some_vectors in progress:
             if not len(vectors):
@@ -101,7 +103,9 @@ class Fitting:
             real = indices >= 0
             logits[indices[real]] = some_logits[real][:, :labels]
             vectors[indices[real]] = some_vectors[real]
-        return NetworkFeatures(logits=logits, vectors=vectors, examples=split.examples)
+        return NetworkFeatures(
+            logits, vectors, split.examples, len(self._labels.scheme.main_groups)
+        )
 
     def all_features(self) -> dict[str, NetworkFeatures]:
         return {name: self.features(name) for name in self._splits}
@@ -116,16 +120,24 @@ class Fitting:
         return Validation(figures, best.is_stale(count))
 
     def _figures(self) -> dict[str, float]:
-        """Of the network alone, with a cut that is tuned as the model's will be."""
-        logits, truths = self.features("validation").logits, self._splits["validation"].subclasses
-        scheme = self._labels.scheme
+        """Of the network alone, at its deepest level, with a cut tuned as the model's will be."""
+        scheme, logits = self._labels.scheme, self.features("validation").logits
+        codes = self._splits["validation"].codes(scheme.name)
+        targets, groups = np.stack(list(map(scheme.targets, codes))), len(scheme.main_groups)
+        loss = patent_losses(self._loss, jnp.asarray(logits)[None], jnp.asarray(targets), groups)
+        labels = scheme.main_groups or scheme.subclasses
+        truths: Sequence[Sequence[str]] = [
+            at_level(own, GROUP if groups else SUBCLASS) for own in codes
+        ]
+        logits = logits[:, -len(labels) :]
         scores = softmax(logits, 1) if self._loss.name == "softmax" else expit(logits.astype(float))
+        candidates = best_of(scores, labels)
+        if any(truths):
+            candidates, truths = judged(candidates, truths)
         some = np.random.default_rng(0).permutation(len(truths))[:_ENOUGH_FOR_A_CUT].tolist()
-        rule = DecisionRule.tuned(scores[some], scheme.subclasses, [truths[row] for row in some])
-        figures = score_rankings(rule.rank(scores, scheme.subclasses), truths)
-        targets = jnp.asarray(scheme.indicators(truths).toarray())
-        loss = patent_losses(self._loss, jnp.asarray(logits)[None], targets).mean()
-        return {"loss": float(loss)} | {name: figures[name] for name in _VALIDATED}
+        rule = DecisionRule.tuned([candidates[row] for row in some], [truths[row] for row in some])
+        figures = score_rankings(list(map(rule.decide, candidates)), truths)
+        return {"loss": float(loss.mean())} | {name: figures[name] for name in _VALIDATED}
 
 
 def fit_and_score(

@@ -17,10 +17,17 @@ from cspc_jax.models.network import Network, Outputs, build_network
 
 
 class Model(nnx.Module):
-    def __init__(self, bert: Bert, network: Network, encoder: EncoderSettings, loss: LossSettings):
+    def __init__(
+        self,
+        bert: Bert,
+        network: Network,
+        encoder: EncoderSettings,
+        loss: LossSettings,
+        main_groups: int = 0,
+    ):
         self.encoder = None if encoder.frozen else nnx.clone(bert)
         self.network = network
-        self.encoder_settings, self.loss_settings = encoder, loss
+        self.encoder_settings, self.loss_settings, self.main_groups = encoder, loss, main_groups
 
     def __call__(self, batch: Batch, key: Key | None = None) -> Outputs:
         encoder_key, network_key = split_key(key, 2)
@@ -32,7 +39,7 @@ class Model(nnx.Module):
 
     def loss(self, batch: Batch, key: Key) -> Float[Array, ""]:
         logits, targets = self(batch, key).logits, jnp.asarray(batch.targets)
-        return patent_losses(self.loss_settings, logits, targets) @ batch.weights
+        return patent_losses(self.loss_settings, logits, targets, self.main_groups) @ batch.weights
 
     def infer(
         self, batch: Batch
@@ -67,4 +74,4 @@ class Model(nnx.Module):
 
 def build_model(settings: Settings, bert: Bert, labels: LabelNodes) -> Model:
     network = build_network(settings.model, labels, nnx.Rngs(settings.train.seed))
-    return Model(bert, network, settings.encoder, settings.loss)
+    return Model(bert, network, settings.encoder, settings.loss, labels.main_groups)

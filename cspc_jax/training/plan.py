@@ -13,7 +13,6 @@ from cspc_jax.data.sampling import Indices, balanced_partition, epoch_draws, rep
 from cspc_jax.data.text_encoder import TextEncoder
 from cspc_jax.devices.hosts import Topology
 from cspc_jax.labels.space import LabelSpace
-from cspc_jax.patents.symbols import subclasses_of
 
 
 def batch_layout(settings: Settings, encoder: TextEncoder, labels: LabelSpace) -> Layout:
@@ -22,7 +21,7 @@ def batch_layout(settings: Settings, encoder: TextEncoder, labels: LabelSpace) -
         accumulation=settings.train.accumulation,
         max_tokens=0 if settings.encoder.frozen else encoder.max_tokens,
         width=encoder.width,
-        labels=len(labels.scheme.subclasses),
+        labels=len(labels.scheme.labels),
     )
 
 
@@ -36,7 +35,7 @@ def training_feed(
         return train[index] if index < len(train) else scheme_texts[index - len(train)]
 
     def supervision(example: Example, index: int) -> tuple[Float[np.ndarray, " C"], float]:
-        targets = labels.scheme.indicators([subclasses_of(example.ipc)]).toarray()[0]
+        targets = labels.scheme.targets(example.codes(labels.scheme.name))
         if index < len(train):
             return targets, float(data.train_weights[index]) / settings.train.batch_size
         return targets, settings.loss.scheme_weight / settings.train.scheme_texts

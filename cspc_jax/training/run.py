@@ -1,6 +1,7 @@
 """A whole run, from its settings to its figures and an exported model."""
 
 import contextlib
+import dataclasses
 import enum
 import logging
 import zlib
@@ -20,9 +21,10 @@ from cspc_jax.files.sources import find_source
 from cspc_jax.inference.assembly import assemble, check_dataset
 from cspc_jax.inference.trained import TrainedModel
 from cspc_jax.labels.space import LabelSpace, load_labels, load_titles
+from cspc_jax.labels.target import Target
 from cspc_jax.storage import exclusive
 from cspc_jax.training import workdir as files
-from cspc_jax.training.baseline import Baseline, BaselineInputs
+from cspc_jax.training.baseline import Baseline, BaselineInputs, evaluate_baseline
 from cspc_jax.training.fitting import Fitting
 from cspc_jax.training.loop import Stopped
 from cspc_jax.training.model import build_model
@@ -54,7 +56,7 @@ def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: b
         source, titles.subclasses, settings.data, reading.encoder, old_sources is not None
     )
     check_dataset(data.dataset, settings.blend)
-    labels = load_labels(titles, data.truths, settings.model)
+    labels = load_labels(titles, data.truths, settings, data.train.codes, not baseline)
     if finished := _claim_workdir(workdir, settings, data, labels, bool(baseline), start):
         return finished
     if baseline:
@@ -92,9 +94,12 @@ def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: b
         reading,
         start.model if start else None,
     )
-    scores = {name: classifier.blend(trained.features[name]) for name in data.held_out}
-    evaluation = Evaluation.of(scores, data.truths, labels.scheme.subclasses)
-    _export(classifier.evaluated(evaluation), trained, workdir)
+    scored = {name: classifier.scored(trained.features[name]) for name in data.held_out}
+    evaluations = classifier.ranker.evaluate(scored, data.held_out)
+    evaluation = evaluations[Target(labels.scheme.name, settings.data.level)]
+    rules = {target: each.rule for target, each in evaluations.items()}
+    about = classifier.about | {"figures": evaluation.figures}
+    _export(dataclasses.replace(classifier, rules=rules, about=about), trained, workdir)
     return _finish(evaluation, data, settings, workdir)
 
 
@@ -162,9 +167,7 @@ def _run_baseline(baseline: Baseline, inputs: BaselineInputs, workdir: Path) -> 
         return Outcome(Status.STOPPED)
     if not is_first_host():
         return Outcome(Status.NOT_FIRST_HOST)
-    held_out = {name: scores[name] for name in inputs.held_out}
-    evaluation = Evaluation.of(held_out, inputs.data.truths, inputs.scheme.subclasses)
-    return _finish(evaluation, inputs.data, inputs.settings, workdir)
+    return _finish(evaluate_baseline(scores, inputs), inputs.data, inputs.settings, workdir)
 
 
 def _export(classifier: TrainedModel, trained: TrainedNetwork, workdir: Path) -> None:
@@ -173,16 +176,18 @@ def _export(classifier: TrainedModel, trained: TrainedNetwork, workdir: Path) ->
     before, after = trained.initial_label_vectors, label_vectors(trained.model)
     if before.size:
         labels = classifier.scheme.subclasses
+        before, after = before[: len(labels)], after[: len(labels)]  # Without the main groups.
         np.savez(workdir / files.LABEL_VECTORS, labels=labels, before=before, after=after)
 
 
 def _finish(evaluation: Evaluation, data: Data, settings: Settings, workdir: Path) -> Outcome:
     predictions = {}
     for name, split in data.held_out.items():
-        rows = zip(split, split.subclasses, evaluation.rankings[name], strict=True)
+        rows = zip(split, evaluation.truths[name], evaluation.rankings[name], strict=True)
         predictions[name] = [
             {"id": example.id, "truth": truth} | ranking._asdict()
             for example, truth, ranking in rows
+            if truth
         ]
     files.write_results(workdir, settings, evaluation.figures, predictions)
     return Outcome(Status.FINISHED, evaluation.figures)

@@ -63,6 +63,8 @@ class TrainedNetwork:
             logits, features = under("logits/"), {}
             for name, vectors in under("vectors/").items():
                 examples = splits[name].examples if name in splits else []
-                features[name] = NetworkFeatures(logits[name], vectors, examples)
+                features[name] = NetworkFeatures(
+                    logits[name], vectors, examples, len(labels.scheme.main_groups)
+                )
             model = with_weights(build, under("weights/"))
             return cls(model, features, file.get_tensor("initial_label_vectors"))

@@ -8,7 +8,7 @@ from flax import nnx
 
 from cspc_jax.config_schema import Settings
 from cspc_jax.errors import CspcError
-from cspc_jax.inference.ready import READY_MODEL
+from cspc_jax.inference.ready import ENGLISH_HEAD
 from cspc_jax.inference.trained import MANIFEST, TrainedModel, model_folder
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.models.heads.labels import LabelHead
@@ -29,7 +29,7 @@ class Start:
     def of(cls, settings: Settings) -> "Start | None":
         if not (name := settings.train.start_from):
             return None
-        folder = READY_MODEL if name == "ready" else model_folder(local_or_hub(name))
+        folder = ENGLISH_HEAD if name == "ready" else model_folder(local_or_hub(name))
         own = own_file(settings.model.head)
         is_own_code = own and any(x.read_bytes() == own.read_bytes() for x in folder.glob("*.py"))
         model = TrainedModel.load(folder, trust_code=bool(is_own_code))
@@ -60,7 +60,7 @@ class Start:
             ours, axis = np.array(weights[name]), -1 if name.endswith("kernel") else 0
             sizes = (theirs.shape[axis], ours.shape[axis]) if ours.ndim else ()
             by_label = (
-                (len(old.subclasses), len(scheme.subclasses)),
+                (len(old.labels), len(scheme.labels)),
                 (len(old.nodes), len(scheme.nodes)),
             )
             if not name.startswith("patent_encoder.") and sizes in by_label:

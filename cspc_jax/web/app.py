@@ -16,6 +16,8 @@ from cspc_jax.files.json_records import entry_from_json
 from cspc_jax.inference.classifier import Classifier
 from cspc_jax.inference.files import predict_entries
 from cspc_jax.inference.predictions import Prediction
+from cspc_jax.labels.target import Target
+from cspc_jax.patents.symbols import SUBCLASS
 from cspc_jax.web import bounds
 from cspc_jax.web.base import PAGE, guarded_app
 from cspc_jax.web.uploads import FileAnswer, Upload
@@ -30,6 +32,8 @@ class Question(BaseModel):
     patents: list[Any] = Field(description="As in a JSON Lines file.", examples=[[_EXAMPLE]])
     top: int = Field(5, ge=1)
     min_precision: float | None = Field(None, gt=0, le=1)
+    level: str = Field(SUBCLASS, description="subclass, group or subgroup.")
+    scheme: str | None = Field(None, description="ipc or cpc. By default the model's first.")
 
 
 class Answer(BaseModel):
@@ -39,13 +43,14 @@ class Answer(BaseModel):
 @dataclasses.dataclass(frozen=True)
 class _Task:
     classifier: Classifier
+    target: Target
     top: int = 5
     min_precision: float | None = None
     explain: bool = False
 
     def __call__(self, entries: Sequence[Entry]) -> list[Prediction]:
-        options = self.top, self.min_precision, self.explain
-        return list(predict_entries(self.classifier, entries, *options))
+        options = {"top": self.top, "min_precision": self.min_precision, "explain": self.explain}
+        return list(predict_entries(self.classifier, entries, **options, **self.target._asdict()))
 
 
 def create_app(
@@ -59,8 +64,12 @@ def create_app(
         bounds.check_count(len(question.patents), most, "patents")
         entries = await run_in_threadpool(_entries, question.patents)
         patents = [entry.patent for entry in entries if entry.patent]
-        bounds.check_reply(patents, min(question.top, len(classifier.labels)), explain)
-        task = _Task(classifier, question.top, question.min_precision, explain)
+        target = classifier._target(question.scheme, question.level)
+        top = (
+            min(question.top, len(classifier.labels)) if target.level == SUBCLASS else question.top
+        )
+        bounds.check_reply(patents, top * len(target.path), explain)
+        task = _Task(classifier, target, question.top, question.min_precision, explain)
         return Answer(predictions=await _results(worker.submit(task, entries), request))
 
     @app.post("/v1/classify", response_model_exclude_none=True)
@@ -80,22 +89,29 @@ def create_app(
         column: Annotated[list[str] | None, Query(description="FIELD=NAME")] = None,
         sheets: bool = False,
         progress: bool = False,
+        level: str = SUBCLASS,
+        scheme: str | None = None,
     ) -> FileAnswer | StreamingResponse:
         """The body is a file in any format that `cspc read` takes, and `name` its name.
 
         With `progress`, the reply is JSON Lines: `{done, total}` now and then, and last the answer.
         """
-        options = ReadOptions(parse_columns(column or []))
+        options, target = (
+            ReadOptions(parse_columns(column or [])),
+            classifier._target(scheme, level),
+        )
         upload = await run_in_threadpool(Upload.read, await request.body(), name, options)
-        job = worker.submit(_Task(classifier), upload.entries)
+        job = worker.submit(_Task(classifier, target), upload.entries)
         if not progress:
-            return await run_in_threadpool(upload.answer, await _results(job, request), sheets)
+            return await run_in_threadpool(
+                upload.answer, await _results(job, request), target, sheets
+            )
 
         async def lines() -> AsyncIterator[str]:
             async for done in _progress(job, request):
                 yield json.dumps({"done": done, "total": len(job.items)}) + "\n"
             if not job.future.cancelled():
-                whole = await run_in_threadpool(upload.answer, job.future.result(), sheets)
+                whole = await run_in_threadpool(upload.answer, job.future.result(), target, sheets)
                 yield whole.model_dump_json(exclude_none=True) + "\n"
 
         return StreamingResponse(lines(), media_type="application/x-ndjson")

@@ -17,6 +17,7 @@ from cspc_jax.files.tally import Tally, understanding_of
 from cspc_jax.inference.output import write_csv
 from cspc_jax.inference.predictions import Prediction
 from cspc_jax.inference.sheet import result_sheet
+from cspc_jax.labels.target import Target
 from cspc_jax.patents.record import Patent
 from cspc_jax.web import bounds
 
@@ -55,7 +56,9 @@ class Upload:
             bounds.check_count(len(upload.entries), bounds.MOST_PATENTS, "patents")
         return upload
 
-    def answer(self, predictions: Sequence[Prediction], with_sheets: bool) -> FileAnswer:
+    def answer(
+        self, predictions: Sequence[Prediction], target: Target, with_sheets: bool
+    ) -> FileAnswer:
         write_csv(predictions, csv := io.StringIO())
         patents = [entry.patent for entry in self.entries]
         with_parents = bounds.count_parents(list(filter(None, patents))) <= bounds.MOST_FIGURES
@@ -70,14 +73,14 @@ class Upload:
             notes=self.notes[: bounds.MOST_PATENTS],
             columns=names,
             fields={f: names[at[0]] for f, at in layout.columns.items()} if layout else {},
-            sheets=self._sheets(predictions) if with_sheets else None,
+            sheets=self._sheets(predictions, target) if with_sheets else None,
         )
 
-    def _sheets(self, predictions: Sequence[Prediction]) -> dict[str, str]:
+    def _sheets(self, predictions: Sequence[Prediction], target: Target) -> dict[str, str]:
         sheets = {}
         for kind in ("xlsx", "csv"):
             with contextlib.suppress(CspcError):  # Not all that fits in CSV does in Excel.
-                sheet = result_sheet(self.entries, predictions, kind)
+                sheet = result_sheet(self.entries, predictions, target, kind)
                 sheets[kind] = base64.b64encode(sheet).decode()
         return sheets
 

@@ -24,6 +24,7 @@ from cspc_jax.inference.main_groups import MainGroups
 from cspc_jax.inference.neighbours import Neighbours
 from cspc_jax.inference.seen import Seen
 from cspc_jax.inference.trained import TrainedModel
+from cspc_jax.labels.target import Target
 from cspc_jax.patents.record import Patent
 from cspc_jax.training.optimizer import make_optimizer
 from cspc_jax.training.trainer import Trainer
@@ -70,9 +71,11 @@ def time_prediction(workload: dict[str, Any]) -> dict[str, float]:
         scheme=task.labels.scheme,
         parents=task.labels.parents,
         blend=Blend(),
-        rule=DecisionRule(),
+        rules={Target(task.labels.scheme.name): DecisionRule()},
         neighbours=Neighbours(np.ones((1, bert.config.width)), [""], [""], [[]]),
-        groups=MainGroups(np.zeros((0, 0)), [], [], []),
+        groups=None,
+        main_groups=MainGroups(np.zeros((0, 0)), [], [], []),
+        languages=None,
         seen=Seen.of([]),
         about={},
     )

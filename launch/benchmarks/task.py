@@ -25,7 +25,7 @@ class Task(NamedTuple):
         source = find_source(settings.data)
         titles = load_titles(settings.data, as_training_data=settings.train.scheme_texts > 0)
         data = load_data(source, titles.subclasses, settings.data, settings.encoder)
-        return cls(settings, data, load_labels(titles, data.truths, settings.model))
+        return cls(settings, data, load_labels(titles, data.truths, settings, data.train.codes))
 
     def feed(self, topology: Topology | None = None) -> Feed:
         preprocessor = self.data.preprocessor

@@ -49,7 +49,9 @@ def add_label_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def add_resource_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--encoder", help="hub name, folder, or exported IPC model (MiniLM)")
+    parser.add_argument(
+        "--encoder", help="hub name, folder, or exported model (default: by language)"
+    )
     parser.add_argument("--max-tokens", type=int, help="read of each text (256)")
     parser.add_argument("--fine-tune", action="store_true", help="let tmm train the encoder too")
     parser.add_argument("--code-titles", type=Path, help="CPC title list (default: downloaded)")

@@ -66,15 +66,14 @@ class Learner:
         self._has_vectors = self._has_encoder and self.settings.max_tokens == old.max_tokens
         self.is_changed = self.settings != old or not self._has_encoder or bool(choices.code_titles)
         self._saved_vectors = 0
+        self._old_choice = "" if old.hub_encoder == DEFAULT_ENCODER else old.hub_encoder
 
     @functools.cached_property
     def method(self) -> Method:
         folder, settings = self._folder, self.settings
         titles = folder / CODE_TITLES if (folder / CODE_TITLES).exists() else None
         resources = Resources(
-            str(folder)
-            if self._has_encoder
-            else self._choices.encoder or settings.hub_encoder or DEFAULT_ENCODER,
+            str(folder) if self._has_encoder else self._choices.encoder or self._old_choice,
             settings.max_tokens,
             self._choices.code_titles or titles,
             settings.fine_tune,
@@ -94,6 +93,10 @@ class Learner:
         resources = self.method.resources
         if not self._has_encoder:
             _ = resources.encoder
+            if not self._choices.encoder:
+                self.settings = dataclasses.replace(
+                    self.settings, hub_encoder=resources.encoder_name
+                )
         if self.method.reads_code_titles and not resources.titles_path.exists():
             raise CspcError(f"There is no title list {resources.titles_path}. Check the path.")
 

@@ -21,11 +21,13 @@ class LabelNodes:
     count: int
     vectors: Float[Array, "N D"]  # Embedded titles: the C labels', then their ancestors'.
     parents: Parents  # The label tree, whose leaves are those N nodes.
+    main_groups: int = 0  # How many of the labels, the last ones, are no subclasses.
 
     @classmethod
     def blank(cls, scheme: Scheme, parents: Parents, width: int) -> "LabelNodes":
         """For a network whose weights are about to be loaded."""
-        return cls(len(scheme.subclasses), jnp.zeros((len(scheme.nodes), width)), parents)
+        vectors = jnp.zeros((len(scheme.nodes), width))
+        return cls(len(scheme.labels), vectors, parents, len(scheme.main_groups))
 
     @property
     def width(self) -> int:

@@ -1,5 +1,8 @@
 // Users' text only ever enters the page as text nodes.
 
+// In Chinese, Japanese and Korean a word may begin and end anywhere.
+export const SPACED_LETTER = "[\\p{sc=Latin}\\p{sc=Greek}\\p{sc=Cyrillic}]";
+
 export const byId = (id) => document.getElementById(id);
 
 export function element(tag, properties, ...children) {
@@ -12,8 +15,9 @@ export const percent = (score) => `${Math.round(100 * score)}%`;
 export const note = (text) => element("p", { className: "note" }, text);
 export const warning = (text) => element("p", { className: "warning" }, text[0].toUpperCase() + text.slice(1));
 
-// An answer that is too unsure for its language needs no second note on that.
-export function warningsOf({ unsure }, { notes }) {
-  const others = notes.filter((text) => !(unsure?.includes("English") && text.startsWith("not English")));
-  return [...(unsure ? [`Too unsure to assign: ${unsure}.`] : []), ...others].map(warning);
+export function warningsOf({ unsure, language }, { notes }) {
+  const others = notes.filter((text) => !text.startsWith("not English"));
+  const name = new Intl.DisplayNames("en", { type: "language" }).of(language);
+  const foreign = language === "en" || unsure ? [] : [note(`Read as ${name}. Answers are less reliable than in English.`)];
+  return [...foreign, ...[...(unsure ? [`Too unsure to assign: ${unsure}.`] : []), ...others].map(warning)];
 }

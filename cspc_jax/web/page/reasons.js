@@ -1,42 +1,32 @@
 // Draws one patent's subclasses, and the reasons for the one that is chosen.
 
-import { byId, element, note, percent, warningsOf } from "./dom.js";
+import { bestCodes, groupTree, linked, sentence } from "./codes.js";
+import { SPACED_LETTER, byId, element, note, percent, warningsOf } from "./dom.js";
 
 const FULL_SHADE = 16; // Doublings of the odds.
 
-function sentence(title) {
-  const words = title.replace(/\b(e\.g|i\.e)\./g, "");
-  if (words !== words.toUpperCase()) return title;
-  return title.toLowerCase().replace(/^.|\b[a-h]\d\d[a-z]\b/g, (kept) => kept.toUpperCase());
-}
-
 const isCaption = (label) => label.title_source === "model-written";
 
-function labelCard(label, subclass, unsure, onChoice) {
+function labelCard(label, subclass, unsure, hasGroups, onChoice) {
   const assigned = label.assigned && !unsure;
-  const symbol = label.link
-    ? element("a", { href: label.link, target: "_blank", rel: "noreferrer", title: "WIPO's entry" }, label.symbol)
-    : label.symbol;
   const path = subclass.path.slice(0, -1).map((step) => `${step.symbol} ${sentence(step.title)}`);
-  const groups = subclass.groups.map((group) =>
-    element("li", {}, element("b", {}, group.symbol), group.scheme === "CPC" ? " (CPC) " : " ", group.title));
   const choice = element("input", { type: "radio", name: "subclass", ariaLabel: `Reasons for ${label.symbol}`, onchange: onChoice });
-  const onclick = ({ target }) => target === choice || choice.click();
+  const onclick = ({ target }) => target === choice || target.closest(".groups") || choice.click();
   return element("li", { className: assigned ? "assigned" : "", onclick },
     element("div", { className: "headline" },
       choice,
-      element("b", {}, symbol),
+      linked(label),
       element("progress", { value: label.score, ariaLabel: `Confidence in ${label.symbol}` }),
       percent(label.score) + (assigned ? ", assigned" : "")),
     element("p", {}, sentence(label.title), isCaption(label) ? " †" : ""),
     note(path.join(" › ")),
-    groups.length ? element("ul", { className: "groups", ariaLabel: "Likeliest main groups" }, ...groups) : "");
+    groupTree(subclass.groups, hasGroups));
 }
 
 // Neighbouring words share one mark, and so read as a phrase.
 function marked(text, words) {
   const word = `(?:${words.flatMap((each) => each.spellings).join("|")})`; // They are letters only.
-  const run = new RegExp(`(?<![a-z])(${word}(?:[ -]${word})*)(?![a-z])`, "i");
+  const run = new RegExp(`(?<!${SPACED_LETTER})(${word}(?:[ -]${word})*)(?!${SPACED_LETTER})`, "iu");
   return words.length ? text.split(run).map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece)) : [text];
 }
 
@@ -80,16 +70,18 @@ function showReasons(parts, subclass) {
   byId("parts").replaceChildren(...partTree(parts, subclass));
 }
 
-export function showExplanation(patent, prediction, origin, isPasted) {
+export function showExplanation(patent, prediction, origin, isPasted, hasGroups) {
   const { labels, explanation, unsure } = prediction;
   const place = isPasted ? "The pasted text" : origin.place;
   byId("title").textContent = patent.title || patent.id;
   byId("origin").textContent = origin.understood ? `${place}, read as ${origin.understood}` : `${patent.id} · ${place}`;
   byId("warnings").replaceChildren(...warningsOf(prediction, origin));
-  byId("labels").replaceChildren(...explanation.subclasses.map((subclass, rank) =>
-    labelCard(labels[rank], subclass, unsure, () => showReasons(explanation.parts, subclass))));
+  const subclasses = new Map(labels.map((label) => label.parents?.[0] ?? label).map((label) => [label.symbol, label]));
+  byId("codes").replaceChildren(...bestCodes(prediction));
+  byId("labels").replaceChildren(...explanation.subclasses.map((subclass) =>
+    labelCard(subclasses.get(subclass.symbol), subclass, unsure, hasGroups, () => showReasons(explanation.parts, subclass))));
   byId("labels").querySelector("input").click();
-  byId("captions").hidden = !labels.some(isCaption);
+  byId("captions").hidden = ![...subclasses.values()].some(isCaption);
   byId("similar-heading").hidden = !explanation.similar.length;
   byId("similar").replaceChildren(...explanation.similar.map((other) =>
     element("li", {}, sentence(other.title),

@@ -19,9 +19,11 @@ async function* jsonLines(reply) {
   }
 }
 
-// `chosen` maps fields to the user's columns.
-export async function classifyFile(file, chosen, onProgress, signal) {
-  const query = new URLSearchParams({ name: file.name, progress: true, sheets: true });
+export const describeModel = async () => (await fetch("v1/model")).json();
+
+// `chosen` maps fields to the user's columns. `target` has the scheme and the level.
+export async function classifyFile(file, chosen, target, onProgress, signal) {
+  const query = new URLSearchParams({ name: file.name, progress: true, sheets: true, ...target });
   for (const [field, name] of Object.entries(chosen)) query.append("column", `${field}=${name}`);
   const reply = await post(`v1/classify-file?${query}`, file, "application/octet-stream", signal);
   for await (const line of jsonLines(reply)) {
@@ -31,8 +33,8 @@ export async function classifyFile(file, chosen, onProgress, signal) {
   throw new Error("The server stopped before it had an answer.");
 }
 
-export async function explainPatent(patent, signal) {
-  const reply = await post("v1/explain", JSON.stringify({ patents: [patent] }), "application/json", signal);
+export async function explainPatent(patent, target, signal) {
+  const reply = await post("v1/explain", JSON.stringify({ patents: [patent], ...target }), "application/json", signal);
   const [prediction] = (await reply.json()).predictions;
   if (prediction.error) throw new Error(`Not classified: ${prediction.error}.`);
   return prediction;

@@ -27,6 +27,11 @@ function download(name, kind, base64) {
   return element("a", link, `Download as ${SHEETS[kind]}`);
 }
 
+function guessNote({ labels, trusted, unsure }) {
+  if (unsure || trusted === undefined || trusted === labels[0].symbol) return "";
+  return note(trusted ? `A guess below ${trusted}` : "A guess");
+}
+
 function resultRow(prediction, patent, origin, onExplain) {
   const { id, labels, error, unsure } = prediction;
   const assigned = labels.filter((label) => label.assigned && !unsure).map((label) => label.symbol);
@@ -35,7 +40,7 @@ function resultRow(prediction, patent, origin, onExplain) {
     : [
       [id],
       [patent.title, origin.understood ? note(`Read as ${origin.understood}`) : "", ...warningsOf(prediction, origin)],
-      [assigned.join(", ")],
+      [assigned.join(", "), guessNote(prediction)],
       [percent(labels[0].score)],
       [element("button", { ariaLabel: `Explain ${id}`, onclick: () => onExplain(row) }, "Explain")],
     ];

@@ -1,6 +1,6 @@
 // One patent, and a key for each label that it can get.
 
-import { byId, element, note } from "../dom.js";
+import { SPACED_LETTER, byId, element, note } from "../dom.js";
 
 // By place on the keyboard, since Shift and the layout change what a digit's key types.
 const DIGITS = [..."1234567890"].map((digit) => ({ shown: digit, code: `Digit${digit}` }));
@@ -34,7 +34,7 @@ function marked(text, terms) {
   const singular = (term) => term.replace(/(?<=.{2}[^siu])s$/, "");
   const words = terms.filter((term) => /^[\p{L}\p{M} ]+$/u.test(term)).map(singular).sort((a, b) => b.length - a.length);
   if (!words.length) return [text];
-  const pieces = text.split(new RegExp(`(?<!\\p{L})((?:${words.join("|")})s?)(?!\\p{L})`, "iu"));
+  const pieces = text.split(new RegExp(`(?<!${SPACED_LETTER})((?:${words.join("|")})s?)(?!${SPACED_LETTER})`, "iu"));
   return pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
 }
 

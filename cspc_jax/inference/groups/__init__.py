@@ -1,0 +1,1 @@
+"""Main groups and subgroups, ranked within the likely subclasses."""
