@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from cspc_jax import Patent
@@ -9,6 +10,7 @@ from cspc_jax.landscape.audit import Audit
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import Resources
 from cspc_jax.landscape.methods import default
+from cspc_jax.landscape.methods.telling_terms import TellingTerms
 from cspc_jax.landscape.sorter import Sorter
 from cspc_jax.landscape.term_counts import TermCounts
 
@@ -45,6 +47,17 @@ def test_many_labels_are_learned_from_a_bounded_sample(monkeypatch):
     sorter, test = Sorter.train(default.Default(Blind()), made_up(2000, 0)), made_up(500, 1)
     assert np.count_nonzero(sorter.fitted.state["dual"]) < 350
     assert np.mean(sorter.predict(test.patents)[1] == test.truth) > 0.99
+
+
+def test_only_the_terms_that_tell_a_category_apart_count_in_its_kernel():
+    terms = csr_array(np.array([[1, 1, 0], [1, 0, 1], [0, 1, 0], [0, 0, 1]], float))
+    truth = np.array([[1, 1], [1, 0], [0, 1], [0, 0]], bool)
+    telling, dual = TellingTerms(terms, truth), np.array([[1, 2], [3, 4], [5, 6], [7, 8.0]])
+    first, second = telling.kernels(terms)
+    np.testing.assert_allclose(first, np.outer(truth[:, 0], truth[:, 0]), atol=1e-6)
+    np.testing.assert_allclose(second, 1.0 * (truth[:, [1]] == truth[:, 1]), atol=1e-6)
+    expected = np.stack([first @ dual[:, 0], second @ dual[:, 1]], axis=1)
+    np.testing.assert_allclose(telling.margins(terms, terms, dual), expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(("size", "share"), [(500, 0.4), (3000, 0.02)])

@@ -1,7 +1,7 @@
 """What a landscaping method is."""
 
 import abc
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,14 +45,14 @@ class Method(abc.ABC):
 
 
 def fit_svms(
-    kernel: Float[np.ndarray, "M M"],
+    kernels: Iterable[Float[np.ndarray, "M M"]],
     truth: Assignments,
     weights: Float[np.ndarray, "M C"] | None = None,
     **options: Any,
 ) -> State:
-    """One SVM per category: margins are `kernel @ dual + bias`."""
+    """One SVM per category, each on its kernel: margins are `kernel @ dual + bias`."""
     dual, bias = np.zeros(truth.shape), np.where(truth.all(0), 2.0, -2.0)
-    for column, y in enumerate(truth.T):
+    for column, (y, kernel) in enumerate(zip(truth.T, kernels, strict=False)):
         if y.any() and not y.all():
             each = None if weights is None else weights[:, column].copy()
             svm = SVC(kernel="precomputed", **options).fit(kernel, y, each)

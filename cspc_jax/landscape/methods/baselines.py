@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import repeat
 
 import numpy as np
 from jaxtyping import Float
@@ -66,7 +67,7 @@ class TextSvm(Method):
 
     def fit(self, train: Labelled, tuning: Labelled) -> State:
         kernel = self._kernel(train, [*train.patents, *tuning.patents])
-        svms = fit_svms(kernel[: len(train)], train.truth)
+        svms = fit_svms(repeat(kernel[: len(train)]), train.truth)
         margins = kernel[len(train) :] @ svms["dual"] + svms["bias"]
         threshold = max(
             _THRESHOLDS, key=lambda t: figures_of(margins > t, tuning.truth)["macro_f1"]

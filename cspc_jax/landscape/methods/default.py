@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Callable, Sequence
+from itertools import repeat
 
 import numpy as np
 from jaxtyping import Float
@@ -16,19 +17,23 @@ from sklearn.utils import gen_batches
 from cspc_jax.landscape.corpus import Labelled
 from cspc_jax.landscape.features import Resources, Vectors, claim_trees, code_levels, whole_text
 from cspc_jax.landscape.methods.base import Fitted, Method, Scores, State, fit_svms, like_the_labels
+from cspc_jax.landscape.methods.telling_terms import TellingTerms
 from cspc_jax.landscape.metrics import Assignments
 from cspc_jax.landscape.term_counts import TermCounts
+from cspc_jax.patents.language import spaced
 from cspc_jax.patents.record import Patent, summary_of
 
 Weights = Float[np.ndarray, "M C"]
 
 Views = Sequence[tuple[Callable[[Patent], list[str]], float]]  # With their weights.
+Features = Callable[[Sequence[Patent]], tuple[Vectors, csr_array]]
 
 _C = 0.2
 _STEM_LENGTH = 6
 _SHARPNESS = 3  # A patent on the SVM's margin scores 0.95.
 _MOST_ROWS = 8000  # Their kernel takes 0.5 GB.
 _ROWS_AT_ONCE = 1000
+_MOST_LABELS_FOR_TELLING_TERMS = 2000  # They take a kernel for each category.
 # With few labels it helps to fit again with the model's own guesses for unlabelled rows.
 _MOST_LABELS_FOR_GUESSES, _ROUNDS_OF_GUESSES, _TRUST_IN_GUESSES = 500, 2, 0.4
 
@@ -38,12 +43,14 @@ _words_and_pairs = CountVectorizer(ngram_range=(1, 2)).build_analyzer()
 
 def _stems(patent: Patent) -> list[str]:
     """A word's start is a stem that works for any language in a search result."""
-    return [word[:_STEM_LENGTH] for word in re.findall(r"\w\w+", whole_text(patent).lower())]
+    return [
+        word[:_STEM_LENGTH] for word in re.findall(r"\w\w+", spaced(whole_text(patent)).lower())
+    ]
 
 
 def _pairs(patent: Patent) -> list[str]:
     """Words and pairs of words. Hashed, since a large search has millions."""
-    terms = _words_and_pairs(summary_of(patent))
+    terms = _words_and_pairs(spaced(summary_of(patent)))
     return [str(zlib.crc32(term.encode()) % 2**19) for term in terms]
 
 
@@ -57,7 +64,8 @@ class Default(Method):
 
     def fit(self, train: Labelled, tuning: Labelled) -> State:
         patents, truth = train.patents, train.truth
-        state = self._fit(patents, truth, _balancing(truth))
+        labels = truth if len(train) <= _MOST_LABELS_FOR_TELLING_TERMS else None
+        state = self._fit(patents, truth, _balancing(truth), labels=labels)
         if len(train) > _MOST_ROWS:  # That fit saw a sample. It says which rows matter most.
             margins = self._margins(patents, state, patents) * np.where(truth, 1, -1)
             return self._fit(patents, truth, _balancing(truth), expit(4 * (1 - margins)) + 0.05)
@@ -68,7 +76,7 @@ class Default(Method):
         for _ in range(_ROUNDS_OF_GUESSES):
             fitted = Fitted(train, state)
             guessed = np.r_[truth, self.assign(fitted, self.scores(fitted, train.unlabelled))]
-            state = self._fit(patents, guessed, _balancing(guessed) * trust[:, None])
+            state = self._fit(patents, guessed, _balancing(guessed) * trust[:, None], labels=labels)
         return state
 
     def scores(self, fitted: Fitted, patents: Sequence[Patent]) -> Scores:
@@ -84,15 +92,23 @@ class Default(Method):
         truth: Assignments,
         weights: Weights,
         doubt: Weights | int = 1,
+        labels: Assignments | None = None,
     ) -> State:
-        """Where the kernel would be too large, on a sample that leans to weight and doubt."""
+        """Where the kernel would be too large, on a sample that leans to weight and doubt.
+
+        `labels`, of the first rows, say which terms are telling.
+        """
         chances = _chances((weights * doubt).max(1))
         rows = np.flatnonzero(np.random.default_rng(0).random(len(known)) < chances)
-        vectors, terms = self._features(known)([known[row] for row in rows.tolist()])
+        features = self._features(known)
+        vectors, terms = features([known[row] for row in rows.tolist()])
         kernel, by_term = np.empty((len(rows), len(rows))), terms.T.tocsr()
         for some in gen_batches(len(rows), _ROWS_AT_ONCE):
             kernel[some] = self._likeness(vectors[some], vectors) + terms[some] @ by_term
-        state = fit_svms(kernel, truth[rows], weights[rows] / chances[rows, None], C=_C)
+        state: State = {} if labels is None else {"labels": labels}
+        telling = _telling_terms(features, known, state)
+        kernels = (kernel + own for own in telling.kernels(terms)) if telling else repeat(kernel)
+        state |= fit_svms(kernels, truth[rows], weights[rows] / chances[rows, None], C=_C)
         dual = np.zeros(truth.shape)
         dual[rows] = state["dual"]
         return state | {"dual": dual}
@@ -105,17 +121,17 @@ class Default(Method):
         if len(support):
             features, dual = self._features(known), state["dual"][support]
             known_vectors, known_terms = features([known[row] for row in support.tolist()])
-            term_weights = known_terms.T @ dual
+            term_weights, telling = known_terms.T @ dual, _telling_terms(features, known, state)
             for some in gen_batches(len(patents), _ROWS_AT_ONCE):
                 vectors, terms = features(patents[some])
                 margins[some] += (
                     self._likeness(vectors, known_vectors) @ dual + terms @ term_weights
                 )
+                if telling:
+                    margins[some] += telling.margins(terms, known_terms, dual)
         return margins
 
-    def _features(
-        self, train: Sequence[Patent]
-    ) -> Callable[[Sequence[Patent]], tuple[Vectors, csr_array]]:
+    def _features(self, train: Sequence[Patent]) -> Features:
         with_claims = any(patent.claims for patent in train)
         views = [(counts, counts.idf(train), weight**0.5) for counts, weight in self._views]
 
@@ -148,6 +164,14 @@ class Finder(Default):
     def fit(self, train: Labelled, tuning: Labelled) -> State:
         truth = np.pad(train.truth, [(0, len(train.unlabelled)), (0, 0)])
         return self._fit([*train.patents, *train.unlabelled], truth, _balancing(truth))
+
+
+def _telling_terms(
+    features: Features, known: Sequence[Patent], state: State
+) -> TellingTerms | None:
+    if "labels" not in state:
+        return None
+    return TellingTerms(features(known[: len(state["labels"])])[1], state["labels"])
 
 
 def _balancing(truth: Assignments) -> Weights:
