@@ -27,7 +27,9 @@ from cspc_jax.labels.target import Target
 from cspc_jax.models.operations import unit_rows
 from cspc_jax.patents.symbols import SUBCLASS, at_level
 
-_AXES, _PARENTS, _FAMILIES_FOR_A_MIX = 48, 4, 400
+_AXES = 48
+_PARENTS = 4  # Of each validation patent. The groups of later ones hardly ever come first.
+_FAMILIES_FOR_A_MIX = 400  # With fewer, patents with claims share the mix of all.
 _USUAL_WEIGHTS = {"frequency": 0.5, "likeness": 1.5, "title": 4.0, "network": 0.5}
 
 _log = logging.getLogger(__name__)
