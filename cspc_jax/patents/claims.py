@@ -32,7 +32,8 @@ class PrintedClaim(NamedTuple):
 
 
 _OWN_NUMBER = re.compile(
-    rf"(?:[\[【(]?(?:claim|{foreign_wording.CLAIM}(?=\s?\d+(?:[.:\]】]|\s(?!내지|또는|및|에|중)|$)))\s?"
+    rf"(?:[\[【(]?(?:claim|{foreign_wording.CLAIM}"
+    rf"(?=\s?\d+(?:[.:\]】]|\s{foreign_wording.NOT_CITED}|$)))\s?"
     r"|\(|\[)?(\d{1,5})"
     r"(?:\s?(?:[.:](?!\d)|[)\]】、．]|[-–]\s)[\s.)]*|\s(?=(?:An?|The)\s|[가-힣])|$)"
     r"(?:\((?:[a-z]+\s)?(?:original|amended|new|presented|withdrawn)\)\s?)?",

@@ -12,6 +12,8 @@ CLAIMS_HEADING = (
     r"|(?:特許)?請求の範囲|(?:특허)?청구(?:의)? ?범위)"
 )
 CANCELED = r"(?:gestrichen|entfällt|supprimée|annulée|cancelada|suprimida|[删刪]除|削除|삭제)"
+# After "청구항 1", these words show that it is a reference, and no claim's own number.
+NOT_CITED = r"(?!내지|또는|및|에|중)"
 
 _THROUGH = r"(?:[-‐‑–—−－~～〜]|bis|à|a|al|até|hasta|至|到|から|乃至|ないし|내지|부터)"
 _OR = (

@@ -21,7 +21,7 @@ _MARKER = re.compile(
     r"(?<![^\s.。])(?P<open>[\[【(]?(?:Claim\s?|CLAIM\s?)|[\[【]claim\s?|Claims\s(?!\d+\.\s\D)"
     rf"|[\[【]?(?![a-z])(?i:{foreign_wording.CLAIM})\s?|[(\[])?"
     rf"{_RANGE}(?P<close>\s?[.):\]】、．]\)?|\s?[-–](?=\s)|(?=\s\([Cc]ancel|\s(?:An?|The)\s)|(?=\n)"
-    r"|(?:(?<=청구항 \d)|(?<=청구항 \d\d))(?= (?!내지|또는|및|에|중)))"
+    rf"|(?:(?<=청구항 \d)|(?<=청구항 \d\d))(?= {foreign_wording.NOT_CITED}))"
     r"\s{0,8}(?=(?P<next>[^\W\d]|[(\[“\"]|(?<=】)\d|(?<=\s)\d{1,2}(?:[A-Z]|[-,]\w)))"
 )
 _NUMBER_BELONGS_TO_IT = re.compile(

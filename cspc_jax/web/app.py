@@ -96,10 +96,8 @@ def create_app(
 
         With `progress`, the reply is JSON Lines: `{done, total}` now and then, and last the answer.
         """
-        options, target = (
-            ReadOptions(parse_columns(column or [])),
-            classifier._target(scheme, level),
-        )
+        options = ReadOptions(parse_columns(column or []))
+        target = classifier._target(scheme, level)
         upload = await run_in_threadpool(Upload.read, await request.body(), name, options)
         job = worker.submit(_Task(classifier, target), upload.entries)
         if not progress:
