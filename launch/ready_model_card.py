@@ -10,10 +10,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cspc_jax import Classifier, Patent, read_patents
-from cspc_jax.evaluation.metrics import Ranking, score_rankings
+from cspc_jax.evaluation.metrics import score_rankings
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.inference.blend import Mix
 from cspc_jax.inference.calibration import UNCALIBRATED_GROUPS
+from cspc_jax.inference.files import ranking_of
 from cspc_jax.inference.predictions import Prediction
 from cspc_jax.inference.ready import READY
 from cspc_jax.labels.target import Target
@@ -46,16 +47,8 @@ def measure(
     """On the patents that have a code at that level."""
     patents = [patent for patent in patents if at_level(patent.codes(target.scheme), target.level)]
     predictions = classifier.predict(patents, **target._asdict())
-    rankings = [
-        Ranking(
-            symbols=[label.symbol for label in prediction.labels],
-            scores=[label.score for label in prediction.labels],
-            assigned=[label.symbol for label in prediction.labels if label.assigned],
-        )
-        for prediction in predictions
-    ]
     truths = target.truths(patent.codes(target.scheme) for patent in patents)
-    return score_rankings(rankings, truths), predictions
+    return score_rankings(list(map(ranking_of, predictions)), truths), predictions
 
 
 def subclass_table(classifier: Classifier, sets: dict[str, list[Patent]]) -> str:

@@ -39,6 +39,14 @@ def predict_entries(
             )
 
 
+def ranking_of(prediction: Prediction) -> Ranking:
+    return Ranking(
+        symbols=[label.symbol for label in prediction.labels],
+        scores=[label.score for label in prediction.labels],
+        assigned=[label.symbol for label in prediction.labels if label.assigned],
+    )
+
+
 def evaluate_entries(
     classifier: Classifier, entries: Iterable[Entry], tally: Tally, target: Target
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
@@ -57,14 +65,7 @@ def evaluate_entries(
             elif entry.patent:
                 tally.drop(f"no {code}: {entry.patent.id}", entry.place)
 
-    rankings = [
-        Ranking(
-            [label.symbol for label in prediction.labels],
-            [label.score for label in prediction.labels],
-            [label.symbol for label in prediction.labels if label.assigned],
-        )
-        for prediction in predict_entries(classifier, labelled(), **target._asdict())
-    ]
+    rankings = list(map(ranking_of, predict_entries(classifier, labelled(), **target._asdict())))
     if not truths:
         raise CspcError(f"There is no {code} to compare with. Try --column {target.scheme}=NAME.")
     if seen:

@@ -121,11 +121,10 @@ def _fit_mix(families: Sequence[_Family]) -> Mix:
 
 def _fit_rescaling(model: GroupModel, scheme: str, validation: Scored | None) -> list[float]:
     scores, truths = [], []
-    for example, row in (
-        zip(validation.features.examples, validation.subclasses, strict=True) if validation else ()
-    ):
-        if truth := at_level(example.codes(scheme), SUBCLASS):
-            best = np.argsort(-row)[:MOST_ASSIGNED]
-            scores += row[best].tolist()
-            truths += [model.scheme.subclasses[column] in truth for column in best]
+    if validation:
+        likeliest = best_of(validation.subclasses, model.scheme.subclasses)
+        for example, best in zip(validation.features.examples, likeliest, strict=True):
+            if truth := at_level(example.codes(scheme), SUBCLASS):
+                scores += [score for _, score in best]
+                truths += [symbol in truth for symbol, _ in best]
     return fit_rescaling(np.array(scores), np.array(truths, bool))
