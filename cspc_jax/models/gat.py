@@ -20,21 +20,16 @@ class GatLayer(nnx.Module):
         self.norm = nnx.LayerNorm(width, rngs=rngs)
 
     def __call__(self, graph: jraph.GraphsTuple) -> jraph.GraphsTuple:
-        attended = jraph.GAT(self._project, self._logits, self._join_heads)(graph)
-        return graph._replace(nodes=self.norm(attended.nodes + graph.nodes))
-
-    def _project(self, nodes: Float[Array, "N D"]) -> Float[Array, "N H d"]:
-        return self.projection(nodes).reshape(len(nodes), *self.attention.shape[1:])
-
-    def _logits(
-        self, senders: Float[Array, "E H d"], receivers: Float[Array, "E H d"], _edges: None
-    ) -> Float[Array, "E H 1"]:
-        of_sender, of_receiver = self.attention[...]
-        logits = (senders * of_sender + receivers * of_receiver).sum(-1, keepdims=True)
-        return jax.nn.leaky_relu(logits, 0.2)
-
-    def _join_heads(self, heads: Float[Array, "N H d"]) -> Float[Array, "N D"]:
-        return jax.nn.elu(heads).reshape(len(heads), -1)
+        """A logit's two terms are computed for each node. `jraph.GAT` does it for each edge,
+        which doubles a frozen step on a CPU.
+        """
+        nodes, senders, receivers = graph.nodes, graph.senders, graph.receivers
+        heads = self.projection(nodes).reshape(len(nodes), *self.attention.shape[1:])
+        as_sender, as_receiver = jnp.einsum("nhd,rhd->rnh", heads, self.attention[...])
+        logits = jax.nn.leaky_relu(as_sender[senders] + as_receiver[receivers], 0.2)
+        weights = jraph.segment_softmax(logits, receivers, len(nodes))
+        attended = jraph.segment_sum(weights[..., None] * heads[senders], receivers, len(nodes))
+        return graph._replace(nodes=self.norm(jax.nn.elu(attended).reshape(nodes.shape) + nodes))
 
 
 class GatStack(nnx.Module):
