@@ -5,7 +5,16 @@ import io
 import json
 
 import pytest
-from support import SAMPLE, quick_config, serving, sheet_rows, train, write_csv, write_lines
+from support import (
+    SAMPLE,
+    quick_config,
+    quick_flags,
+    serving,
+    sheet_rows,
+    train,
+    write_csv,
+    write_lines,
+)
 
 import cspc_jax
 from cspc_jax import Classifier, CspcError, Patent, read_patents
@@ -194,6 +203,14 @@ def test_a_baseline_is_judged_at_the_level_too(bert, files, tmp_path):
     rows = json.loads((tmp_path / "predictions.json").read_bytes())["test"]
     assert figures["test"]["any_in_top_3"] > 0
     assert all(x.endswith("/00") for row in rows for x in row["symbols"])
+
+
+def test_patents_without_the_schemes_codes_are_listed_above_the_error(bert, cspc, tmp_path):
+    flags = quick_flags(bert, {"data.scheme": "cpc"})
+    code, _, messages = cspc("train", "--config=cspc:frozen", "--workdir", tmp_path, *flags)
+    *summary, error = messages.splitlines()
+    assert code == 1 and "  96 × skipped, no CPC code" in summary
+    assert error == "cspc: error: No patent with a code of the CPC is left to train on."
 
 
 def test_groups_need_whole_codes(bert, tmp_path):

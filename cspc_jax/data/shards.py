@@ -5,6 +5,7 @@ import concurrent.futures
 import contextlib
 import gzip
 import itertools
+import logging
 import multiprocessing
 import pickle
 from collections.abc import Iterator, Sequence
@@ -26,6 +27,8 @@ from cspc_jax.patents.symbols import subclasses_of
 
 SHARD_SIZE = 512
 _WORTH_PROCESSES = 16 * MIB
+
+_log = logging.getLogger(__name__)
 
 
 class Shards(NamedTuple):
@@ -75,8 +78,9 @@ def write_shards(
         lines.append(f"  {source.path}: {shares or 'no patent'}{rule}")
     summary = "\n".join([str(tally), "Splits:", *lines, *leaks])
     if "train" not in shards.files:
+        _log.warning("%s", summary)
         scheme = splitting.scheme.upper()
-        raise CspcError(f"No patent with a code of the {scheme} is left to train on.\n{summary}")
+        raise CspcError(f"No patent with a code of the {scheme} is left to train on.")
     return shards._replace(train_subclasses=sorted(subclasses), summary=summary)
 
 
