@@ -8,7 +8,7 @@ Optimization).
     python launch/train.py --config=configs/cspc.py:node     that encoder, on a node of 8 GPUs
 
 Its values are the defaults in cspc_jax/config_schema.py. docs/configuration.md explains each key;
-docs/results.md has times and scores.
+docs/results.md has scores, and docs/performance.md times.
 """
 
 from typing import Any
