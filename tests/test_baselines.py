@@ -161,6 +161,13 @@ def test_runs_on_other_data_stand_apart_and_no_interval_is_negative(many_runs):
     assert len({str(line.get_color()) for line in curves.axes[0].lines}) == 11
 
 
+def test_a_gap_that_rounds_to_zero_has_no_minus(many_runs):
+    table, _ = find_tables([many_runs], "test")
+    *_, [last] = table.rows.values()
+    last.figures["p_at_1"] -= 0.01
+    assert intervals_grid(table).rows[-1][2] == "+0.0 (+0.0 to +0.0)"
+
+
 def test_a_report_is_replaced_whole_and_prints_every_column(
     many_runs, cspc, tmp_path, page, monkeypatch
 ):

@@ -43,7 +43,7 @@ def intervals_grid(table: Table) -> Grid:
             gap = _mean(runs, key) - _mean(reference, key)
             gaps = own[key] - draws[table.reference][key]
             row.append(_interval(own[key], _mean(runs, key), 0, ".1f"))
-            row.append(f"{gap:+.1f} ({_interval(gaps, gap, -100, '+.1f')})" if paired else "")
+            row.append(f"{gap:+z.1f} ({_interval(gaps, gap, -100, '+z.1f')})" if paired else "")
         rows.append(row)
     header = [x for name in _WITH_INTERVALS.values() for x in (name, f"against {table.reference}")]
     return Grid(["95% intervals", *header], rows)
