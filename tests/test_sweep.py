@@ -1,7 +1,7 @@
 import os
 import subprocess
 
-from support import quick_flags
+from support import finish, quick_flags, start, wait_for
 
 from cspc_jax.cli.train import parse_overrides
 from cspc_jax.experiments import launching
@@ -18,18 +18,18 @@ def test_four_trials_on_two_slots(bert, tmp_path, cspc, monkeypatch):
     }
     definition = {"config": "cspc:frozen", "variants": variants}
     (tmp_path / "grid.py").write_text(f"def get_sweep(): return {definition!r}")
-    started, busy, call = [], set(), subprocess.call
+    started, latest, popen = [], {}, subprocess.Popen
 
-    def watched(command, env, **options):
-        device = env["CUDA_VISIBLE_DEVICES"]
-        assert device not in busy
-        busy.add(device)
+    def watched(command, **options):
+        if "train" not in command:
+            return popen(command, **options)
+        device = options["env"]["CUDA_VISIBLE_DEVICES"]
+        assert device not in latest or latest[device].returncode is not None
         started.append((os.path.basename(os.path.dirname(options["stdout"].name)), device))
-        code = call(command, env=env, **options)
-        busy.remove(device)
-        return code
+        latest[device] = popen(command, **options)
+        return latest[device]
 
-    monkeypatch.setattr(subprocess, "call", watched)
+    monkeypatch.setattr(subprocess, "Popen", watched)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
     monkeypatch.setattr(launching, "jax_can_use_gpus", lambda: True)
     flags = quick_flags(bert, {"train.epochs": 1, "model.claims": "none", "model.head": "linear"})
@@ -50,6 +50,20 @@ def test_four_trials_on_two_slots(bert, tmp_path, cspc, monkeypatch):
         .count("0 of 1")
         == 1
     )
+
+
+def test_a_sigterm_stops_the_running_trial_and_starts_no_other(bert, tmp_path):
+    definition = {"config": "cspc:frozen", "seeds": [0, 1]}
+    (tmp_path / "grid.py").write_text(f"def get_sweep(): return {definition!r}")
+    flags = quick_flags(bert, {"train.epochs": 50, "train.checkpoint_every": 1})
+    sweep = start(
+        "launch/sweep.py", f"--workdir={tmp_path}", *flags, f"--config={tmp_path}/grid.py"
+    )
+    wait_for(lambda: any(p.name.isdigit() for p in tmp_path.glob("*/checkpoints/*")), sweep)
+    sweep.terminate()
+    assert "0 of 2" in finish(sweep, 1)
+    [log] = tmp_path.glob("*/log.txt")
+    assert "Stopped at step" in log.read_text()
 
 
 def test_a_grid_with_seeds(tmp_path):

@@ -8,6 +8,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from typing import NamedTuple
 from cspc_jax.devices.gpus import UNUSED_GPU, jax_can_use_gpus, visible_gpus
 from cspc_jax.errors import CspcError
 from cspc_jax.experiments.sweep import Trial
+from cspc_jax.training.sigterm import catching_sigterm
 
 _MEMORY_FRACTION = "XLA_PYTHON_CLIENT_MEM_FRACTION"
 
@@ -50,6 +52,7 @@ def find_slots(count: int | None) -> list[Slot]:
 
 
 def run_trials(trials: Sequence[Trial], slots: Sequence[Slot]) -> None:
+    """A SIGTERM is passed on to the running trials, and no other starts."""
     free: queue.Queue[Slot] = queue.Queue()
     for slot in slots:
         free.put(slot)
@@ -57,27 +60,35 @@ def run_trials(trials: Sequence[Trial], slots: Sequence[Slot]) -> None:
     def run(trial: Trial) -> None:
         slot = free.get()
         try:
-            _run(trial, slot)
+            if not terminated.is_set():
+                _run(trial, slot, terminated)
         finally:
             free.put(slot)
 
     pool = concurrent.futures.ThreadPoolExecutor(len(slots))
-    try:
-        list(pool.map(run, [trial for trial in trials if trial.figures() is None]))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    with catching_sigterm() as terminated:
+        try:
+            list(pool.map(run, [trial for trial in trials if trial.figures() is None]))
+        finally:
+            pool.shutdown(cancel_futures=True)
 
 
-def _run(trial: Trial, slot: Slot) -> None:
+def _run(trial: Trial, slot: Slot, terminated: threading.Event) -> None:
     pinned = ["taskset", "-c", ",".join(map(str, slot.cores))] if slot.cores else []
     trial.workdir.mkdir(parents=True, exist_ok=True)
     _log.info("Starting %s on %s.", trial.workdir.name, slot)
     with (trial.workdir / "log.txt").open("a") as log:
         command = [*pinned, sys.executable, "-m", "cspc_jax", "train", *trial.flags()]
-        failed = subprocess.call(
+        process = subprocess.Popen(
             command, stdout=log, stderr=log, env=os.environ | slot.environment()
         )
-    if failed:
+    while process.poll() is None:
+        if terminated.wait(0.1):
+            process.terminate()
+            process.wait()
+            _log.info("Stopped %s. The same command resumes.", trial.workdir.name)
+            return
+    if process.returncode:
         _log.warning("%s failed; see %s.", trial.workdir.name, log.name)
 
 

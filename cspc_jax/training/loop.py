@@ -4,8 +4,6 @@ import collections
 import contextlib
 import logging
 import math
-import signal
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -20,6 +18,7 @@ from cspc_jax.devices.sharding import first_replica
 from cspc_jax.errors import CspcError
 from cspc_jax.training.checkpoints import Checkpoints
 from cspc_jax.training.metric_log import MetricLog
+from cspc_jax.training.sigterm import catching_sigterm
 from cspc_jax.training.step import StepReport
 from cspc_jax.training.trainer import Trainer
 
@@ -59,6 +58,8 @@ def run_steps(
     epoch = len(feed) // settings.epochs
     every = settings.validate_every or epoch
     with contextlib.ExitStack() as stack:
+        # Outermost, so that a second SIGTERM can't cut the last checkpoint short.
+        terminated = stack.enter_context(catching_sigterm())
         checkpoints = stack.enter_context(contextlib.closing(Checkpoints(workdir)))
         start = checkpoints.restore(trainer)
         if start:
@@ -71,7 +72,6 @@ def run_steps(
         ):
             return
         log = stack.enter_context(contextlib.closing(MetricLog(workdir, start)))
-        terminated = stack.enter_context(_catching_sigterm())
         profiler = stack.enter_context(contextlib.ExitStack())
         quiet = not (workdir and is_first_host())
         bar = tqdm(None, "Training", len(feed), initial=start, mininterval=1, disable=quiet)
@@ -124,13 +124,3 @@ class _Reports:
                 self._bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
             self._bar.update()
             self.stop |= report.stop.item()
-
-
-@contextlib.contextmanager
-def _catching_sigterm() -> Iterator[threading.Event]:
-    received = threading.Event()
-    with contextlib.ExitStack() as stack:
-        if threading.current_thread() is threading.main_thread():
-            before = signal.signal(signal.SIGTERM, lambda *_: received.set())
-            stack.callback(signal.signal, signal.SIGTERM, before or signal.SIG_DFL)
-        yield received
