@@ -25,7 +25,6 @@ def main() -> None:
     if arguments.gpus < 1:
         parser.error("--gpus must be at least 1.")
     os.environ["JAX_PLATFORMS"] = "cpu"
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
 
     from benchmarks.h100 import as_table, compile_step
 

@@ -4,6 +4,8 @@ import json
 import os
 import pickle
 import shutil
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -154,6 +156,16 @@ def test_another_family_is_refused_before_its_weights_are_fetched(folder, monkey
     assert not any(
         name.startswith(("model.", "pytorch", "flax")) for name in keys["allow_patterns"]
     )
+
+
+def test_an_encoder_opens_quietly_without_pytorch(folder):
+    program = (
+        "import sys; sys.modules['torch'] = None\n"
+        "from cspc_jax.data.hub import EncoderSpec\n"
+        "print(EncoderSpec(sys.argv[1], 48).open().width)"
+    )
+    done = subprocess.run([sys.executable, "-c", program, folder], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("16\n", "")
 
 
 def test_bert_for_patents_is_told_the_section(folder, tmp_path):

@@ -90,4 +90,3 @@ def _prepare_logs(debug: bool) -> None:
     threading.excepthook = lambda fault: log.warning(
         "%s (--debug shows where)", first_line(fault.exc_value or OSError())
     )
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")  # It misses PyTorch, which we don't.

@@ -1,6 +1,7 @@
 """Hugging Face checkpoints of BERT, MPNet, RoBERTa and XLM-R, translated to our module."""
 
 import json
+import logging
 import re
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,11 @@ _RENAMES = (
 )
 _TASK_HEADS = re.compile(r"(pooler|cls|lm_head|classifier)\.|embeddings\.(position|token_type)_ids")
 _FAMILIES = {"bert": "BERT", "mpnet": "MPNet", "roberta": "RoBERTa", "xlm-roberta": "XLM-R"}
+
+# On import it warns that no model will work without PyTorch, which is not so here.
+logging.getLogger("transformers").addFilter(
+    lambda record: not record.getMessage().startswith("PyTorch was not found")
+)
 
 
 def read_hub_config(folder: Path, name: str) -> Any:
