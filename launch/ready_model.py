@@ -56,6 +56,6 @@ def main(data: Path, older: Path, workdir: Path) -> None:
 
 
 if __name__ == "__main__":
-    logging.basicConfig(format="%(message)s")
+    logging.basicConfig(format="%(message)s", force=True)  # Importing Orbax has set another.
     logging.getLogger("cspc_jax").setLevel(logging.INFO)
     main(*map(Path, sys.argv[1:]))
