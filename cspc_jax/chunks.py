@@ -11,7 +11,9 @@ Item = TypeVar("Item")
 
 def chunks(items: Iterable[Item], size: int, progress: str = "") -> Iterator[list[Item]]:
     """With `progress`, a bar of that name appears once the work has taken a few seconds."""
-    bar = tqdm(items, progress, leave=False, delay=3, mininterval=1) if progress else items
-    remaining = iter(bar)
+    if progress:
+        # Below another bar that has not appeared yet, it would leave the cursor in mid-line.
+        items = tqdm(items, progress, leave=False, delay=3, mininterval=1, position=0)
+    remaining = iter(items)
     while chunk := list(itertools.islice(remaining, size)):
         yield chunk

@@ -9,7 +9,9 @@ import numpy as np
 import openpyxl
 import pytest
 from support import BICYCLES, sheet_rows
+from tqdm import tqdm
 
+from cspc_jax.chunks import chunks
 from cspc_jax.cli.main import main
 from cspc_jax.landscape.project import Project
 from cspc_jax.training.trainer import Trainer
@@ -202,3 +204,12 @@ def test_training_again_reuses_the_projects_encoder_and_vectors(
         assert cspc(*command)[:2] == (0, first)
     project = Project.load(tmp_path / "p")
     np.testing.assert_equal(project.predict(project.rows.patents)[1], project.rows.truth)
+
+
+def test_a_bar_inside_a_hidden_one_leaves_the_cursor_at_the_start_of_the_line(capsys, monkeypatch):
+    monkeypatch.setattr("tqdm.std.time", itertools.count(step=5).__next__)
+    for _ in tqdm(range(1), "Cross-validating", leave=False, delay=1000):
+        assert list(chunks(range(3), 2, "Embedding")) == [[0, 1], [2]]
+    shown = capsys.readouterr().err
+    assert "Embedding" in shown and "Cross-validating" not in shown
+    assert shown.endswith("\r")
