@@ -77,12 +77,12 @@ def test_from_an_unlabelled_file_to_a_report_with_a_kill_on_the_way(page, landsc
         page.keyboard.press("Enter")
         expect(page.locator("#found")).to_contain_text("1 of 1 shown")
         page.click("#found .link")
+        expect(page.locator("#patent")).to_be_visible()  # Until then it holds the last patent.
+        assert shown(page) == "BIKE-001"
         expect(page.locator("#patent h2 mark").last).to_contain_text("brake")
         page.keyboard.press("2")
         expect(page.locator("#patent")).not_to_contain_text("BIKE-001")
         given["BIKE-001"] = "drive"
-        view(page, "review")
-        expect(page.locator("#doubtful")).to_contain_text("BIKE-001")
 
         view(page, "categories")
         page.get_by_label("Name").first.fill("stopping")
@@ -118,3 +118,21 @@ def test_from_an_unlabelled_file_to_a_report_with_a_kill_on_the_way(page, landsc
     page.goto(Path("report.html").resolve().as_uri())
     sure = sum(label != "unsure" for label in given.values())
     expect(page.locator("#summary")).to_contain_text(f"{sure} were labelled by the analyst")
+
+
+def test_a_wrong_label_is_offered_for_review_until_it_is_mended(page, landscape, encoder):
+    """The labels come from a file: which ones the page asks for depends on the model's pace."""
+    rows = [ROWS[0] | {"labels": "drive"}, *ROWS[1:]]
+    with labelling(write_csv("in.csv", rows), *encoder) as address:
+        page.goto(address)
+        expect(page.locator("#tally")).to_contain_text("36 of 50")
+        view(page, "review")
+        wrong = page.locator("#doubtful tr", has_text="BIKE-001")
+        expect(wrong).to_contain_text(re.compile("You: drive.*Model: brakes"))
+        wrong.get_by_role("button").click()
+        expect(page.locator("#patent")).to_contain_text("BIKE-001")
+        page.locator("#choices button", has_text="brakes").click()
+        expect(page.locator("#patent")).not_to_contain_text("BIKE-001")
+        view(page, "review")
+        expect(page.locator("#doubtful")).not_to_contain_text("Checking")
+        expect(wrong).to_have_count(0)
