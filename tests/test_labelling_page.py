@@ -83,6 +83,8 @@ def test_from_an_unlabelled_file_to_a_report_with_a_kill_on_the_way(page, landsc
         page.keyboard.press("2")
         expect(page.locator("#patent")).not_to_contain_text("BIKE-001")
         given["BIKE-001"] = "drive"
+        view(page, "review")
+        expect(page.locator("#doubtful")).to_contain_text("BIKE-001")
 
         view(page, "categories")
         page.get_by_label("Name").first.fill("stopping")
@@ -121,7 +123,6 @@ def test_from_an_unlabelled_file_to_a_report_with_a_kill_on_the_way(page, landsc
 
 
 def test_a_wrong_label_is_offered_for_review_until_it_is_mended(page, landscape, encoder):
-    """The labels come from a file: which ones the page asks for depends on the model's pace."""
     rows = [ROWS[0] | {"labels": "drive"}, *ROWS[1:]]
     with labelling(write_csv("in.csv", rows), *encoder) as address:
         page.goto(address)
