@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
-from cspc_jax.evaluation.decision import MOST_ASSIGNED, Candidates, DecisionRule
+from cspc_jax.evaluation.decision import Candidates, DecisionRule
 from cspc_jax.evaluation.metrics import Ranking
 
 # For each held-out split, scores between 0 and 1 in the order of the scheme's subclasses.
@@ -26,11 +26,11 @@ class Evaluation:
         candidates: Mapping[str, Sequence[Candidates]],
         truths: Mapping[str, Sequence[Sequence[str]]],
     ) -> "Evaluation":
-        best = {split: [own[:MOST_ASSIGNED] for own in each] for split, each in candidates.items()}
         rule = DecisionRule()
         if any(truths.get("validation", ())):
-            rule = DecisionRule.tuned(*judged(best["validation"], truths["validation"]))
-        return cls(rule, {split: list(map(rule.decide, x)) for split, x in best.items()}, truths)
+            rule = DecisionRule.tuned(*judged(candidates["validation"], truths["validation"]))
+        rankings = {split: list(map(rule.decide, each)) for split, each in candidates.items()}
+        return cls(rule, rankings, truths)
 
     @property
     def figures(self) -> dict[str, dict[str, Any]]:

@@ -1,5 +1,6 @@
 """Patents that must stay on one side of a split: a family's members, and those with one text."""
 
+import hashlib
 import re
 from collections.abc import Hashable, Iterable, Sequence
 
@@ -24,6 +25,12 @@ def twin_keys(patent: Patent, family: str) -> list[str]:
     return family_keys(patent, family) + [f"text {text}"] * bool(text)
 
 
+def twin_hashes(patent: Patent, family: str = "") -> list[int]:
+    """Its `twin_keys` in 64 bits each. Models and datasets store them."""
+    digests = (hashlib.blake2b(key.encode(), digest_size=8) for key in twin_keys(patent, family))
+    return [int.from_bytes(digest.digest()) for digest in digests]
+
+
 def families_of(patents: Sequence[Patent], cells: Sequence[str]) -> list[int]:
     """Equal for the members of a family."""
     return groups_of(list(map(family_keys, patents, cells)))
@@ -35,7 +42,12 @@ def groups_of(keys: Sequence[Iterable[Hashable]]) -> list[int]:
     from scipy.sparse.csgraph import connected_components
 
     first: dict[Hashable, int] = {}
-    links = [(row, first.setdefault(key, row)) for row, own in enumerate(keys) for key in own]
+    links = [
+        (row, other)
+        for row, own in enumerate(keys)
+        for key in own
+        if (other := first.setdefault(key, row)) != row
+    ]
     rows, others = zip(*links or [(0, 0)], strict=True)
     graph = coo_array(([True] * len(rows), (rows, others)), (max(len(keys), 1),) * 2)
     return connected_components(graph, directed=False)[1].tolist()[: len(keys)]

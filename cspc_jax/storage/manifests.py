@@ -17,8 +17,8 @@ def file_digest(path: Path) -> str:
 
 
 def write_json(path: Path, content: Any) -> None:
-    with replacing_file(path) as scratch:
-        scratch.write_text(json.dumps(content, indent=1), encoding="utf-8")
+    with replacing_file(path) as scratch, scratch.open("w", encoding="utf-8") as file:
+        json.dump(content, file, indent=1)
 
 
 def read_manifest(path: Path, kind: str, newest_version: int) -> dict[str, Any]:

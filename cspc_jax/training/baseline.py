@@ -19,7 +19,7 @@ from cspc_jax.labels.scheme import Scheme
 from cspc_jax.labels.space import LabelSpace
 from cspc_jax.labels.target import Target
 from cspc_jax.training.second_stage.corpus import Corpus
-from cspc_jax.training.second_stage.groups import fit_groups
+from cspc_jax.training.second_stage.groups import fit_groups, rows_to_fit_groups
 from cspc_jax.training.second_stage.rules import evaluate_targets
 from cspc_jax.training.settings import as_config
 
@@ -63,15 +63,19 @@ Baseline = Callable[[BaselineInputs, Path], Scores | None]  # None: stopped befo
 def evaluate_baseline(scores: Scores, inputs: BaselineInputs) -> dict[Target, Evaluation]:
     """A baseline scores subclasses. Within them, every baseline's groups are ranked by words."""
     data, labels, settings = inputs.data, inputs.labels, inputs.settings
-    scored = {}
-    for name, split in data.held_out.items():
-        nothing = np.zeros((len(split), 0), np.float32)
-        scored[name] = Scored(NetworkFeatures(nothing, nothing, split.examples), scores[name])
+
+    def score(split: str, rows: list[int]) -> Scored:
+        nothing = np.zeros((len(rows), 0), np.float32)
+        examples = [data.held_out[split][row] for row in rows]
+        return Scored(NetworkFeatures(nothing, nothing, examples), scores[split][rows])
+
     groups = None
     if labels.group_tree:
         documents = (document_of(e, settings.blend.word_claims == "all") for e in data.train)
         terms = Terms.fit(documents, settings.blend.terms)
         corpus = Corpus.of(data, labels.scheme, settings)
         no_vectors = np.zeros((len(data.train), 0), np.float32)
-        groups = fit_groups(labels, corpus, settings, terms, no_vectors, scored.get("validation"))
-    return evaluate_targets(Ranker(labels.scheme, groups), scored, data.held_out)
+        rows = rows_to_fit_groups(len(scores.get("validation", ())))
+        validation = score("validation", rows) if rows else None
+        groups = fit_groups(labels, corpus, settings, terms, no_vectors, validation)
+    return evaluate_targets(Ranker(labels.scheme, groups), score, data.held_out)

@@ -27,6 +27,7 @@ from cspc_jax.models.losses import patent_losses
 from cspc_jax.models.weights import weights_of
 from cspc_jax.patents.symbols import GROUP, SUBCLASS, at_level
 from cspc_jax.storage.manifests import write_json
+from cspc_jax.storage.spilling import SpilledRows
 from cspc_jax.training.baseline import BaselineInputs
 from cspc_jax.training.checkpoints import Checkpoints
 from cspc_jax.training.early_stopping import BestEpoch
@@ -39,7 +40,7 @@ from cspc_jax.training.workdir import BEST, STEPS, last_step
 
 _VALIDATED = ("p_at_1", "primary_in_top_3", "micro_f1", "macro_f1")
 _ENOUGH_FOR_A_CUT = 2000
-_PATENTS_AT_ONCE = 4096  # Targets and scores take many times the memory of the logits.
+_PATENTS_AT_ONCE = 1024  # Targets and scores take many times the memory of the logits.
 
 _log = logging.getLogger(__name__)
 
@@ -111,16 +112,13 @@ class Fitting:
         outputs, quiet = self.trainer.infer(feed.batches()), not is_first_host()
         progress = tqdm(outputs, "Scoring", len(feed), False, delay=3, mininterval=1, disable=quiet)
         labels = len(self._labels.scheme.labels) if name not in ("train", "scheme") else 0
-        logits, vectors = np.zeros((len(split), labels), np.float32), np.zeros(0, np.float32)
+        logits, vectors = SpilledRows(len(split)), SpilledRows(len(split))
         for indices, some_logits, some_vectors in progress:
-            if not len(vectors):
-                vectors = np.zeros((len(split), some_vectors.shape[-1]), np.float32)
             real = indices >= 0
-            logits[indices[real]] = some_logits[real][:, :labels]
-            vectors[indices[real]] = some_vectors[real]
-        return NetworkFeatures(
-            logits, vectors, split.examples, len(self._labels.scheme.main_groups)
-        )
+            logits.write(indices[real], some_logits[real][:, :labels])
+            vectors.write(indices[real], some_vectors[real])
+        main_groups = len(self._labels.scheme.main_groups)
+        return NetworkFeatures(logits.finished(), vectors.finished(), split.examples, main_groups)
 
     def _validate(self, count: int, best: BestEpoch) -> Validation:
         if "validation" not in self._splits:

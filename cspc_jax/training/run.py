@@ -90,8 +90,11 @@ def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: b
         reading,
         start.model if start else None,
     )
-    scored = {name: classifier.scored(trained.features[name]) for name in data.held_out}
-    evaluations = evaluate_targets(classifier.ranker, scored, data.held_out)
+    evaluations = evaluate_targets(
+        classifier.ranker,
+        lambda split, rows: classifier.scored(trained.features[split].take(rows)),
+        data.held_out,
+    )
     rules = {target: each.rule for target, each in evaluations.items()}
     about = classifier.about | {"figures": evaluations[_target(settings)].figures}
     _export(dataclasses.replace(classifier, rules=rules, about=about), trained, workdir)

@@ -3,12 +3,14 @@
 import dataclasses
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors
 import safetensors.numpy
-from jaxtyping import Float, Shaped
+from jaxtyping import Float
 
+from cspc_jax.chunks import chunks
 from cspc_jax.classifier.parts.blend import NetworkFeatures
 from cspc_jax.config_schema import Settings
 from cspc_jax.data.loading import Data
@@ -18,9 +20,11 @@ from cspc_jax.models.heads import Head, LabelNodes
 from cspc_jax.models.weights import weights_of, with_weights
 from cspc_jax.storage.atomic import replacing_file
 from cspc_jax.storage.manifests import refusing_damage
+from cspc_jax.storage.spilling import SpilledRows
 from cspc_jax.training.model import Model, build_model
 
 FORMAT_VERSION = 1
+_ROWS_AT_ONCE = 1024
 
 
 def label_vectors(model: Model) -> Float[np.ndarray, "C D"]:
@@ -49,7 +53,10 @@ class TrainedNetwork:
         arrays["initial_label_vectors"] = np.ascontiguousarray(self.initial_label_vectors)
         with replacing_file(path) as scratch:
             metadata = {"format_version": str(FORMAT_VERSION)}
-            scratch.write_bytes(safetensors.numpy.save(arrays, metadata))
+            try:
+                safetensors.numpy.save_file(arrays, scratch, metadata)
+            except safetensors.SafetensorError as error:
+                raise CspcError(f"{path} could not be written: {error}") from error
 
     @classmethod
     def load(
@@ -60,19 +67,32 @@ class TrainedNetwork:
             if int(file.metadata()["format_version"]) > FORMAT_VERSION:
                 raise CspcError(f"{path} is of a later release. Upgrade cspc-jax.")
 
-            def under(prefix: str) -> dict[str, Shaped[np.ndarray, "..."]]:
-                names = [name for name in file.keys() if name.startswith(prefix)]  # noqa: SIM118
-                return {name.removeprefix(prefix): file.get_tensor(name) for name in names}
+            def under(prefix: str) -> list[str]:
+                names = file.keys()
+                return [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
 
             def build() -> Model:
                 nodes = LabelNodes.blank(labels.scheme, labels.parents, encoder.width)
                 return build_model(settings, encoder.transformer, nodes)
 
-            logits, features = under("logits/"), {}
-            for name, vectors in under("vectors/").items():
-                examples = splits[name].examples if name in splits else []
-                features[name] = NetworkFeatures(
-                    logits[name], vectors, examples, len(labels.scheme.main_groups)
+            features = {
+                name: NetworkFeatures(
+                    _spilled(file.get_slice(f"logits/{name}")),
+                    _spilled(file.get_slice(f"vectors/{name}")),
+                    splits[name].examples if name in splits else [],
+                    len(labels.scheme.main_groups),
                 )
-            model = with_weights(build, under("weights/"))
+                for name in under("vectors/")
+            }
+            weights = {name: file.get_tensor(f"weights/{name}") for name in under("weights/")}
+            model = with_weights(build, weights)
             return cls(model, features, file.get_tensor("initial_label_vectors"))
+
+
+def _spilled(stored: Any) -> Float[np.ndarray, "rows W"]:
+    """From a matrix in a safetensors file."""
+    count, width = stored.get_shape()
+    rows = SpilledRows(count)
+    for places in chunks(range(count if width else 0), _ROWS_AT_ONCE):
+        rows.write(np.array(places), stored[places[0] : places[-1] + 1])
+    return rows.finished()

@@ -1,13 +1,14 @@
 """Time reading, decoding, and how building and training scale with the data. Prints JSON.
 
 python launch/benchmarks/data_speed.py read XML_FILE...
-python launch/benchmarks/data_speed.py scale JSONL_FOLDER [--config=...] [--config.KEY=VALUE...]
+python launch/benchmarks/data_speed.py scale PATENTS [--config=...] [--config.KEY=VALUE...]
 python launch/benchmarks/data_speed.py decode [--config.KEY=VALUE...]
 """
 
 import itertools
 import json
 import os
+import random
 import re
 import subprocess
 import sys
@@ -22,6 +23,8 @@ from cspc_jax.cli.train import parse_overrides
 from cspc_jax.devices.sharding import first_replica
 from cspc_jax.training.settings import load_config
 
+_POLL_SECONDS = 0.02
+_OWN_KILOBYTES = re.compile(r"RssAnon:\s+(\d+)")
 WEEK_BYTES = 200_000_000
 BARE_LXML = """
 import sys
@@ -33,19 +36,23 @@ for document in open(sys.argv[1], "rb").read().split(b"<?xml ")[1:]:
 
 
 def measure(*arguments: object) -> dict[str, float]:
-    start = time.perf_counter()
+    """The memory is the process's own, without files that it maps and the system may evict."""
+    start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile() as output:
-        process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)], stdout=output, stderr=output
-        )
-        _, status, usage = os.wait4(process.pid, 0)
+        command = [sys.executable, *map(str, arguments)]
+        process = subprocess.Popen(command, stdout=output, stderr=output)
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            time.sleep(_POLL_SECONDS)
+            own = _OWN_KILOBYTES.search(Path(f"/proc/{process.pid}/status").read_text())
+            peak = max(peak, int(own[1]) if own else 0)
+        _, status, usage = ended
         if status:
             output.seek(0)
             sys.exit(output.read()[-2000:].decode(errors="replace"))
     return {
         "seconds": round(time.perf_counter() - start, 2),
         "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
-        "peak_megabytes": round(usage.ru_maxrss / 1000),
+        "peak_megabytes": round(peak / 1000),
     }
 
 
@@ -64,22 +71,18 @@ def read(files: list[str], scratch: Path) -> dict[str, dict[str, float]]:
 
 
 def scale(source: str, flags: list[str], scratch: Path) -> dict[str, dict[str, float]]:
-    """The patents are repeated under new numbers, once and ten times."""
-    results = {}
-    (scratch / "patents").mkdir()
-    for copies, copy in enumerate("abcdefghij", start=1):
-        with (scratch / "patents" / f"{copy}.jsonl").open("w") as file:
-            for patent in read_patents(source):
-                print(json.dumps(patent.to_dict() | {"id": patent.id + copy}), file=file)
-        if copies in (1, 10):
-            keys = [
-                *flags,
-                f"--config.data.source={scratch / 'patents'}",
-                f"--config.data.dir={scratch}",
-            ]
-            results[f"build {copies}x"] = measure("-m", "cspc_jax", "dataset", *keys)
-            workdir = f"--workdir={scratch / copy}"
-            results[f"train {copies}x"] = measure("-m", "cspc_jax", "train", workdir, *keys)
+    """On a random tenth of the patents, and then on all."""
+    results, draws = {}, random.Random(0)
+    tenth = scratch / "tenth.jsonl"
+    with tenth.open("w") as file:
+        for patent in read_patents(source):
+            if draws.random() < 0.1:
+                print(json.dumps(patent.to_dict()), file=file)
+    for name, patents in {"a tenth": tenth, "all": source}.items():
+        keys = [*flags, f"--config.data.source={patents}", f"--config.data.dir={scratch}"]
+        results[f"build {name}"] = measure("-m", "cspc_jax", "dataset", *keys)
+        workdir = f"--workdir={scratch / name}"
+        results[f"train {name}"] = measure("-m", "cspc_jax", "train", workdir, *keys)
     return results
 
 

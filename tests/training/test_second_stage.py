@@ -1,5 +1,6 @@
 """The `blend` keys that add data to the word model, or take work from the encoder."""
 
+import json
 import shutil
 
 import numpy as np
@@ -10,6 +11,7 @@ from cspc_jax import Classifier, Patent, read_patents
 from cspc_jax.classifier.storage.loading import load_model
 from cspc_jax.encoders.text_encoder import TextEncoder
 from cspc_jax.training.second_stage import blend as blend_fitting
+from cspc_jax.training.second_stage import rules
 
 TEST = list(read_patents(SAMPLE / "test.jsonl"))
 
@@ -35,6 +37,22 @@ def test_the_word_model_learns_from_more_files_but_from_no_test_patent(skipping)
     assert [skipping.scheme.subclasses[best] for best in scores.argmax(1)] == ["H01M", "A01D"]
     assert Patent("m1", "Quokka harness 1") in skipping.seen and TEST[0] not in skipping.seen
     assert not skipping.neighbours.ids
+
+
+def test_the_word_model_learns_from_no_member_of_a_test_patents_family(bert, tmp_path):
+    held_out = [each.to_dict() | {"family": f"7700{n:04}"} for n, each in enumerate(TEST)]
+    more = [
+        {"id": "m1", "title": "Quokka harness", "ipc": "H01M", "family": "77000001"},
+        {"id": "m2", "title": "Wombat harness", "ipc": "H01M", "family": "88000001"},
+    ]
+    keys = {
+        "data.source": SAMPLE / "train.jsonl",
+        "data.test": write_lines(tmp_path / "test.jsonl", held_out),
+        "blend.source": write_lines(tmp_path / "more.jsonl", more),
+        "blend.partial_inputs": False,
+    }
+    seen = load_model(train(quick_config(bert, "cspc_plus:quick", keys), tmp_path / "run")).seen
+    assert [Patent(each["id"], each["title"]) in seen for each in more] == [False, True]
 
 
 def test_a_finished_run_takes_in_its_edited_files(bert, tmp_path):
@@ -75,3 +93,13 @@ def test_a_language_without_validation_patents_gets_no_words(
     assert "words" in mixes["en abstract"].weights and "words" not in mixes["abstract"].weights
     expected = [mixes["en abstract"](signals)[0], mixes["abstract"](signals)[1]]
     np.testing.assert_allclose(model.blend(features), expected)
+
+
+def test_held_out_patents_score_the_same_a_few_at_a_time(quick_run, tmp_path, cspc, monkeypatch):
+    monkeypatch.setattr(rules, "_PATENTS_AT_ONCE", 7)
+    workdir = shutil.copytree(quick_run, tmp_path / "run")
+    (workdir / "results.json").unlink()
+    (workdir / "predictions.json").unlink()
+    assert cspc("export", workdir)[0] == 0
+    before, after = ((run / "predictions.json").read_text() for run in (quick_run, workdir))
+    assert json.loads(after) == json.loads(before)

@@ -3,21 +3,24 @@
 import dataclasses
 import functools
 import json
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tensorflow_datasets as tfds
-from jaxtyping import Int
+from jaxtyping import Int, UInt64
 
 from cspc_jax.data.dataset.records import from_record
 from cspc_jax.data.examples import Example
 from cspc_jax.data.sizes import Sizes
 from cspc_jax.files.sources import DATASET_MANIFEST
+from cspc_jax.patents.symbols import SCHEMES
 from cspc_jax.storage.manifests import read_manifest, refusing_damage
 
 FORMAT_VERSION = 2
+HELD_OUT_TWINS = "held_out_twins.npy"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -42,8 +45,11 @@ class Split:
 
     @functools.cached_property
     def _codes(self) -> dict[str, list[tuple[str, ...]]]:
-        both = [(example.ipc, example.cpc) for example in self]
-        return {"ipc": [ipc for ipc, _ in both], "cpc": [cpc for _, cpc in both]}
+        codes: dict[str, list[tuple[str, ...]]] = {scheme: [] for scheme in SCHEMES}
+        for example in self:
+            for scheme in SCHEMES:
+                codes[scheme].append(_shared(example.codes(scheme)))
+        return codes
 
     @property
     def texts(self) -> Sequence[list[str]]:
@@ -72,6 +78,11 @@ class Dataset:
     input_summary: str  # What was read, and what was skipped.
     splits: dict[str, Split]
 
+    def held_out_twins(self) -> UInt64[np.ndarray, " keys"]:
+        """Hashes that include the patents' families, which no record holds. Not all have them."""
+        path = self.folder / HELD_OUT_TWINS
+        return np.unique(np.load(path)) if path.exists() else np.zeros(0, np.uint64)
+
     @classmethod
     def open(cls, folder: Path) -> "Dataset":
         manifest = read_manifest(folder / DATASET_MANIFEST, "dataset", FORMAT_VERSION)
@@ -82,9 +93,8 @@ class Dataset:
             )
             for name, records in sources.items():
                 with np.load(folder / f"{name}.index.npz") as index:
-                    subclasses = [
-                        tuple(line.split()) for line in json.loads(index["subclasses"].item())
-                    ]
+                    lines = json.loads(index["subclasses"].item())
+                    subclasses = [_shared(line.split()) for line in lines]
                     splits[name] = Split(
                         Mapped(records, from_record),
                         Sizes(index["tokens"], index["graphs"]),
@@ -93,6 +103,11 @@ class Dataset:
                     )
             version, recipe = manifest["format_version"], _upgrade(manifest["recipe"])
             return cls(folder, version, recipe, manifest["account"], splits)
+
+
+def _shared(symbols: Iterable[str]) -> tuple[str, ...]:
+    """Millions of patents have a few thousand symbols among them."""
+    return tuple(map(sys.intern, symbols))
 
 
 def _upgrade(recipe: dict[str, Any]) -> dict[str, Any]:

@@ -13,12 +13,13 @@ from typing import Any
 
 import filelock
 import jax
+import numpy as np
 from tqdm import tqdm
 
 from cspc_jax.config_schema import DataSettings
 from cspc_jax.data.dataset import builder
 from cspc_jax.data.dataset.builder import PreprocessorSpec, open_preprocessor
-from cspc_jax.data.dataset.dataset import FORMAT_VERSION, Dataset
+from cspc_jax.data.dataset.dataset import FORMAT_VERSION, HELD_OUT_TWINS, Dataset
 from cspc_jax.data.dataset.shards import write_shards
 from cspc_jax.data.dataset.splitting import Splitting
 from cspc_jax.devices.cpus import usable_cores
@@ -153,6 +154,7 @@ def _build(
         if is_first_host():
             builder.write_metadata(jobs, scratch, folder.parent.name)
             shutil.rmtree(work)
+            np.save(scratch / HELD_OUT_TWINS, np.array(shards.held_out_twins, np.uint64))
             manifest = {
                 "format_version": FORMAT_VERSION,
                 "recipe": recipe,

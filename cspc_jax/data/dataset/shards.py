@@ -36,6 +36,7 @@ class Shards(NamedTuple):
     files: dict[str, list[Path]]
     origins: dict[Path, list[int]]  # Of each shard's patents.
     train_subclasses: list[str]
+    held_out_twins: list[int]  # The `twin_hashes` of the validation and test patents.
     summary: str  # What was read, and where it went.
 
 
@@ -64,7 +65,7 @@ def write_shards(
                 first.setdefault(facts.identity, facts)
     splits, leaks = splitting.splits(list(first.values()))
     split_of = dict(zip(first, splits, strict=True))
-    shards, subclasses, lines = Shards({}, {}, [], ""), set[str](), []
+    shards, subclasses, lines = Shards({}, {}, [], [], ""), set[str](), []
     for source, file in zip(sources, parsed, strict=True):
         counts = collections.Counter[str]()
         for patent, facts in zip(read_shard(file.path), file.facts, strict=True):
@@ -75,6 +76,8 @@ def write_shards(
             counts[split] += 1
             if split == "train":
                 subclasses.update(subclasses_of(patent.codes(splitting.scheme)))
+            else:
+                shards.held_out_twins.extend(facts.twin_hashes)
             _append(shards, patent, split, source.origin, folder)
         file.path.unlink()
         shares = ", ".join(f"{name} {counts[name]}" for name in SPLITS if counts[name])

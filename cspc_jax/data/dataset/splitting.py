@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import datetime
+import functools
 import hashlib
 import re
 from collections.abc import Sequence
@@ -15,32 +16,35 @@ from cspc_jax.labels.editions import Editions
 from cspc_jax.patents.dates import Days, days_of
 from cspc_jax.patents.identity import identity_of, is_rounded, is_row_index
 from cspc_jax.patents.record import UNNUMBERED, Patent, full_text_of
-from cspc_jax.patents.twins import groups_of, twin_keys
+from cspc_jax.patents.twins import groups_of, twin_hashes
 
 
 class Facts(NamedTuple):
-    """All that splitting needs of a patent. A year of them fits in memory."""
+    """All that splitting needs of a patent. Millions of them fit in memory."""
 
     identity: bytes
     lot: bytes  # At random, but the same in every run.
-    twin_keys: list[bytes]
+    twin_hashes: tuple[int, ...]
     days: Days
     named: str | None  # Its file's split.
 
     @classmethod
     def of(cls, patent: Patent, family: str, named: str | None) -> "Facts":
-        keys = [
-            hashlib.blake2b(k.encode(), digest_size=8).digest() for k in twin_keys(patent, family)
-        ]
-        return cls(identity_of(patent), _lot(patent), keys, days_of(patent.date), named)
+        twins = tuple(twin_hashes(patent, family))
+        return cls(identity_of(patent), _lot(patent), twins, days_of(patent.date), named)
 
     @property
     def day(self) -> datetime.date | None:
         return self.days.in_order(None)
 
     def dated(self, is_day_first: bool | None) -> "Facts":
-        day = self.days.in_order(is_day_first)
-        return self._replace(days=Days(day, day))
+        return self._replace(days=_settled(self.days.in_order(is_day_first)))
+
+
+@functools.cache
+def _settled(day: datetime.date | None) -> Days:
+    """One for all the patents of a day."""
+    return Days(day, day)
 
 
 def _lot(patent: Patent) -> bytes:
@@ -81,7 +85,7 @@ class Splitting:
 
     def splits(self, patents: Sequence[Facts]) -> tuple[list[str], list[str]]:
         """Each patent's, and a line for each held-out split that has twins in train."""
-        groups = groups_of([facts.twin_keys for facts in patents])
+        groups = groups_of([facts.twin_hashes for facts in patents])
         members = collections.defaultdict(list)
         for group, facts in zip(groups, patents, strict=True):
             members[group].append(facts)

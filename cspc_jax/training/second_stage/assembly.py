@@ -4,10 +4,12 @@ import collections
 import dataclasses
 import importlib.metadata
 import logging
+import sys
 from collections.abc import Iterator
 
 import numpy as np
 
+from cspc_jax.chunks import chunks
 from cspc_jax.classifier.model import TrainedModel
 from cspc_jax.classifier.parts.blend import Blend, NeighbourVote, NetworkFeatures
 from cspc_jax.classifier.parts.main_groups import MainGroups
@@ -33,11 +35,12 @@ from cspc_jax.patents.symbols import subclasses_of
 from cspc_jax.storage.paths import user_path
 from cspc_jax.training.second_stage.blend import fit_blend
 from cspc_jax.training.second_stage.corpus import Corpus
-from cspc_jax.training.second_stage.groups import fit_groups
+from cspc_jax.training.second_stage.groups import fit_groups, rows_to_fit_groups
 from cspc_jax.training.second_stage.words import fit_words
 
 _LIBRARIES = ("jax", "flax", "optax", "jraph", "transformers", "tensorflow-datasets")
 _SCHEME_EMPHASIS = 0.5
+_VECTORS_AT_ONCE = 4096
 
 _log = logging.getLogger(__name__)
 
@@ -117,7 +120,8 @@ def assemble(
         model = dataclasses.replace(model, blend=blend)
     if labels.group_tree:
         terms = model.blend.words.terms if model.blend.words else None
-        validation = model.scored(features["validation"]) if "validation" in features else None
+        rows = rows_to_fit_groups(len(data.held_out.get("validation", ())))
+        validation = model.scored(features["validation"].take(rows)) if rows else None
         vectors = np.zeros((1, 0)) if terms else features["train"].vectors
         groups = fit_groups(labels, corpus, settings, terms, vectors, validation)
         model = dataclasses.replace(model, groups=groups)
@@ -189,6 +193,8 @@ def _neighbours(train: Split, features: NetworkFeatures, scheme: str) -> Neighbo
     for example in train:
         ids.append(example.id)
         titles.append(example.texts[0])
-        codes.append(list(example.codes(scheme)))
-    vectors = unit_rows(features.vectors).astype(np.float16)
+        codes.append(list(map(sys.intern, example.codes(scheme))))
+    vectors = np.empty(features.vectors.shape, np.float16)
+    for rows in chunks(range(len(vectors)), _VECTORS_AT_ONCE):
+        vectors[rows] = unit_rows(features.vectors[rows])
     return Neighbours(vectors=vectors, ids=ids, titles=titles, codes=codes)

@@ -84,12 +84,13 @@ def _more_patents(data: Data, scheme: Scheme, settings: Settings) -> Iterator[Pa
     if not settings.blend.source:
         return
     files = [file.path for file in find_source(DataSettings(settings.blend.source)).files]
-    held_out = Seen.of(outline_of(each) for split in data.held_out.values() for each in split)
+    outlines = (outline_of(each) for split in data.held_out.values() for each in split)
+    held_out = Seen.of(outlines, Seen(data.dataset.held_out_twins()))
     tally = Tally()
     for entry in tally.watch(read_entries(files, ReadOptions.from_setting(settings.data.columns))):
         if not (patent := entry.patent):
             continue
-        if patent in held_out:
+        if held_out.has_twin_of(patent, entry.family):
             tally.drop(Issue("a twin of a validation or test patent", patent.id), entry.location)
         elif not patent.codes(scheme.name):
             tally.drop(Issue(f"no {scheme.name.upper()} code", patent.id), entry.location)

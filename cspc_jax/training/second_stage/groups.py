@@ -46,6 +46,10 @@ class _Family(NamedTuple):
     has_claims: bool
 
 
+def rows_to_fit_groups(validation_patents: int) -> list[int]:
+    return sample_of(validation_patents, _ENOUGH_TO_FIT)
+
+
 def fit_groups(
     labels: LabelSpace,
     corpus: Corpus,
@@ -65,9 +69,6 @@ def fit_groups(
         level: learn_evidence(corpus, features, tree, level, terms, wanted.group_weights)
         for level in levels
     }
-    if validation:
-        rows = sample_of(len(validation.subclasses), _ENOUGH_TO_FIT)
-        validation = Scored(validation.features.take(rows), validation.subclasses[rows])
     return _with_mixes(GroupModel(labels.scheme, tree, views, evidence, {}, {}), validation)
 
 
