@@ -12,6 +12,7 @@ import safetensors.numpy
 from tokenizers import Tokenizer
 
 from cspc_jax.encoders.text_encoder import TextEncoder
+from cspc_jax.encoders.upgrade import upgrade_pinned
 from cspc_jax.errors import CspcError
 from cspc_jax.models import pretrained
 from cspc_jax.models.families import architecture_of
@@ -21,14 +22,6 @@ from cspc_jax.storage.hub import cached_file, local_or_hub
 from cspc_jax.storage.paths import user_path
 
 UPDATES, TOKENIZER = "updates.safetensors", "tokenizer.json"
-
-# Models of format 2 name no revision. These have the weights that the ready model's heads name.
-_REVISIONS_OF_FORMAT_2 = {
-    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
-        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-    ),
-}
 
 _log = logging.getLogger(__name__)
 
@@ -43,9 +36,9 @@ class PinnedEncoder:
     max_tokens: int
     prefix: str
     megabytes: int
-    weights_file: str = pretrained.WEIGHT_FILES[0]
-    section_tokens: Mapping[str, int] = dataclasses.field(default_factory=dict)
-    lower_case: bool = False
+    weights_file: str
+    section_tokens: Mapping[str, int]
+    lower_case: bool
     # These two lie in files of the model.
     tokenizer: str = ""  # As JSON, where the hub has no such file.
     updates: Weights = dataclasses.field(default_factory=dict)  # From low-rank fine-tuning.
@@ -99,7 +92,7 @@ class PinnedEncoder:
     def load(cls, model: Path, manifest: Mapping[str, Any]) -> "PinnedEncoder | None":
         if not (stored := manifest.get("pinned_encoder")):
             return None
-        fields = {"revision": _REVISIONS_OF_FORMAT_2.get(stored["name"], "")} | stored
+        fields = upgrade_pinned(stored)
         if TOKENIZER in manifest["files"]:
             fields["tokenizer"] = (model / TOKENIZER).read_text(encoding="utf-8")
         if UPDATES in manifest["files"]:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-import safetensors.numpy
 from flax import nnx
 from jaxtyping import Array, Float
 from tokenizers import Tokenizer
@@ -17,6 +16,7 @@ from tokenizers import Tokenizer
 from cspc_jax.devices.backend import compiler_options
 from cspc_jax.devices.replicas import Replicas
 from cspc_jax.encoders.packing import Row, Tokens, assign_rows, fill_rows
+from cspc_jax.encoders.upgrade import earlier_transformer, upgrade
 from cspc_jax.encoders.vector_cache import VectorCache
 from cspc_jax.errors import CspcError
 from cspc_jax.models.families import architecture_of
@@ -191,12 +191,10 @@ class TextEncoder:
         max_tokens: int | None = None,
         precision: str = "auto",
     ) -> "TextEncoder":
-        settings = json.loads((folder / "encoder.json").read_bytes())
+        settings = upgrade(json.loads((folder / "encoder.json").read_bytes()))
         config = architecture_of(settings["bert"])
-        if (earlier := folder / "weights.safetensors").exists():  # Under our own names.
-            transformer = config.with_weights(safetensors.numpy.load_file(earlier), precision)
-        else:
-            transformer = read_transformer(folder, config, precision)
+        earlier = earlier_transformer(folder, config, precision)
+        transformer = earlier or read_transformer(folder, config, precision)
         tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         max_tokens = max_tokens or settings["max_tokens"]
         return cls(
@@ -205,8 +203,8 @@ class TextEncoder:
             max_tokens,
             settings["prefix"],
             cache_dir,
-            settings.get("section_tokens"),
-            settings.get("lower_case", False),
+            settings["section_tokens"],
+            settings["lower_case"],
         )
 
 

@@ -20,7 +20,7 @@ from cspc_jax import Classifier, CspcError, Patent, read_patents
 from cspc_jax.classifier.parts.blend import Blend
 from cspc_jax.classifier.parts.seen import Seen
 from cspc_jax.classifier.ready import ENGLISH_HEAD, MULTILINGUAL_HEAD, READY
-from cspc_jax.classifier.storage.groups import load_groups
+from cspc_jax.classifier.storage.groups import GROUP_MODEL, groups_from
 from cspc_jax.classifier.storage.loading import load_model
 from cspc_jax.classifier.storage.saving import save_model
 from cspc_jax.labels.captions import our_captions
@@ -77,7 +77,8 @@ def test_every_label_has_a_caption_and_a_link(ready):
 @pytest.mark.parametrize("head", [ENGLISH_HEAD, MULTILINGUAL_HEAD], ids=lambda head: head.name)
 def test_every_code_that_it_can_give_is_in_force(head):
     scheme = Scheme(**json.loads((head / "model.json").read_bytes())["scheme"])
-    tree = load_groups(head, scheme, Blend()).tree
+    with np.load(head / GROUP_MODEL) as arrays:
+        tree = groups_from(arrays, scheme, Blend()).tree
     assert all(is_in_force(symbol, "ipc") for symbol in scheme.labels)
     for name, members in tree.members.items():
         own = set(itertools.compress(tree.symbols, members))

@@ -16,7 +16,7 @@ from cspc_jax.labels.group_tree import GroupTree
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.labels.target import Target
 
-_FILE = "group_model.npz"
+GROUP_MODEL = "group_model.npz"
 _MATRICES = ("weights", "titles")
 
 Arrays = Mapping[str, Shaped[np.ndarray, "..."]]
@@ -44,31 +44,28 @@ def save_groups(model: GroupModel, folder: Path) -> None:
         arrays[f"{level} usage"] = evidence.usage
         for name in _MATRICES:
             arrays |= _packed(f"{level} {name}", getattr(evidence, name))
-    np.savez_compressed(folder / _FILE, allow_pickle=False, **arrays)
+    np.savez_compressed(folder / GROUP_MODEL, allow_pickle=False, **arrays)
 
 
-def load_groups(folder: Path, scheme: Scheme, blend: Blend) -> GroupModel | None:
-    if not (folder / _FILE).exists():
-        return None
-    with np.load(folder / _FILE) as arrays:
-        described = json.loads(arrays["json"].tobytes())
-        schemes, size = described["schemes"], len(described["symbols"])
-        tree = GroupTree(
-            described["symbols"],
-            np.arange(size, dtype=np.int32) - arrays["parents"],
-            {name: arrays[f"{name} members"] for name in schemes},
-            described["titles"],
+def groups_from(arrays: Arrays, scheme: Scheme, blend: Blend) -> GroupModel:
+    described = json.loads(arrays["json"].tobytes())
+    schemes, size = described["schemes"], len(described["symbols"])
+    tree = GroupTree(
+        described["symbols"],
+        np.arange(size, dtype=np.int32) - arrays["parents"],
+        {name: arrays[f"{name} members"] for name in schemes},
+        described["titles"],
+    )
+    evidence = {
+        level: Evidence(
+            {name: arrays[f"{level} {name} counts"] for name in schemes},
+            **{name: _unpacked(f"{level} {name}", arrays, size) for name in _MATRICES},
+            usage=arrays[f"{level} usage"],
         )
-        evidence = {
-            level: Evidence(
-                {name: arrays[f"{level} {name} counts"] for name in schemes},
-                **{name: _unpacked(f"{level} {name}", arrays, size) for name in _MATRICES},
-                usage=arrays.get(f"{level} usage", np.zeros(size)),
-            )
-            for level in described["levels"]
-        }
-        terms = blend.words.terms if blend.words else None
-        views = GroupFeatures(terms, blend.reads_all_claims, arrays["mean"], arrays["axes"])
+        for level in described["levels"]
+    }
+    terms = blend.words.terms if blend.words else None
+    views = GroupFeatures(terms, blend.reads_all_claims, arrays["mean"], arrays["axes"])
     mixes = {Target.named(k): [Mix(**mix) for mix in two] for k, two in described["mixes"].items()}
     return GroupModel(scheme, tree, views, evidence, mixes, described["rescalings"])
 

@@ -9,6 +9,7 @@ import numpy as np
 import safetensors.numpy
 import scipy.sparse
 from flax import nnx
+from jaxtyping import Shaped
 
 from cspc_jax.classifier.model import TrainedModel
 from cspc_jax.classifier.parts.blend import Blend, Mix, NeighbourVote
@@ -17,7 +18,7 @@ from cspc_jax.classifier.parts.neighbours import Neighbours
 from cspc_jax.classifier.parts.seen import Seen
 from cspc_jax.classifier.parts.terms import Terms
 from cspc_jax.classifier.parts.words import WordModel
-from cspc_jax.classifier.storage.groups import load_groups
+from cspc_jax.classifier.storage.groups import GROUP_MODEL, groups_from
 from cspc_jax.classifier.storage.index import INDEX, SEEN, index_beside
 from cspc_jax.classifier.storage.saving import FORMAT_VERSION, MANIFEST, OWN_CODE
 from cspc_jax.classifier.storage.upgrade import StoredModel, upgrade
@@ -42,7 +43,7 @@ def load_model(
     folder = model_folder(folder)
     manifest = read_manifest(folder / MANIFEST, "model", FORMAT_VERSION)
     with refusing_damage(folder, "model"):
-        stored = upgrade(_read(folder, manifest))
+        stored = upgrade(_read(folder, manifest), folder)
         manifest = stored.manifest
         settings = _network_settings(manifest["network"], folder, trust_code)
         pinned = PinnedEncoder.load(folder, manifest)
@@ -66,10 +67,10 @@ def load_model(
             blend=blend,
             rules={Target.named(k): DecisionRule(**x) for k, x in manifest["rules"].items()},
             neighbours=stored.neighbours,
-            groups=load_groups(folder, scheme, blend),
+            groups=groups_from(stored.groups, scheme, blend) if stored.groups else None,
             main_groups=MainGroups.load(folder),
             languages=manifest["languages"],
-            seen=Seen(stored.arrays["seen"]),
+            seen=stored.seen,
             about=manifest["about"],
             pinned_encoder=pinned,
         )
@@ -85,20 +86,24 @@ def _read(folder: Path, manifest: dict[str, Any]) -> StoredModel:
     for name, digest in manifest["files"].items():
         if file_digest(folder / name) != digest:
             raise CspcError(f"{folder / name} is damaged. Copy or export the model again.")
-    # Formats 1 and 2 hold their index themselves.
-    index = folder if "neighbours.json" in manifest["files"] else index_beside(folder)
+    index = index_beside(folder)
     seen = [x / SEEN for x in (folder, index) if x and (x / SEEN).exists()]
-    arrays = {"seen": np.load(seen[0])} if seen else {}
-    if "terms.npz" in manifest["files"]:
-        with np.load(folder / "terms.npz") as terms:
-            arrays |= terms
     return StoredModel(
         manifest,
         blend=json.loads((folder / "blend.json").read_bytes()),
         weights=dequantized(safetensors.numpy.load_file(folder / "network.safetensors")),
-        arrays=arrays,
+        terms=_arrays(folder / "terms.npz"),
+        groups=_arrays(folder / GROUP_MODEL),
         neighbours=Neighbours.load(index) if index else Neighbours.empty(),
+        seen=Seen(np.load(seen[0])) if seen else Seen.of([]),
     )
+
+
+def _arrays(path: Path) -> dict[str, Shaped[np.ndarray, "..."]]:
+    if not path.exists():
+        return {}
+    with np.load(path) as arrays:
+        return dict(arrays)
 
 
 def _preprocessor(
@@ -118,7 +123,7 @@ def _preprocessor(
 
 
 def _blend(folder: Path, stored: StoredModel, scheme: Scheme) -> Blend:
-    blend, arrays, words = stored.blend, stored.arrays, None
+    blend, arrays, words = stored.blend, stored.terms, None
     if blend["weights"] is None:
         return Blend()
     if blend["voters"] and not stored.neighbours.ids:

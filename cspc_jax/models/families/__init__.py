@@ -11,7 +11,7 @@ FAMILIES: tuple[type[Architecture], ...] = (BertConfig, ModernBertConfig)
 
 
 def architecture_of(stored: Mapping[str, Any]) -> Architecture:
-    """From its `to_dict`. Formats 1 and 2 know only BERT, and name no family."""
+    """From its `to_dict`."""
     fields = dict(stored)
-    family = fields.pop("family", BertConfig.family)
+    family = fields.pop("family")
     return {each.family: each for each in FAMILIES}[family](**fields)
