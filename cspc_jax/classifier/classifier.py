@@ -30,7 +30,7 @@ from cspc_jax.patents.record import UNNUMBERED, Patent, with_abstract
 from cspc_jax.patents.symbols import CLASS, GROUP_LEVELS, SUBCLASS
 from cspc_jax.storage.hub import local_or_hub
 
-PATENTS_AT_ONCE = 64
+_PATENTS_AT_ONCE = 64
 
 
 class Classifier:
@@ -142,7 +142,7 @@ class Classifier:
     def stream(self, patents: Patents, options: Options) -> Iterator[Prediction]:
         """One result or one reason for each patent, in order, a few patents at a time."""
         self.model.target(options)  # A refusal should not wait for the first patent.
-        batches = chunks(entries_from(patents), PATENTS_AT_ONCE)
+        batches = chunks(entries_from(patents), _PATENTS_AT_ONCE)
         return (each for batch in batches for each in self._predict_batch(batch, options))
 
     def explain(
@@ -158,15 +158,19 @@ class Classifier:
 
         A patent without text has a row of NaN.
         """
-        rows: list[Float[np.ndarray, " D"]] = []
-        for chunk in chunks(entries_from(patents, columns), PATENTS_AT_ONCE):
-            examples = self.model.preprocessor([e.patent or Patent() for e in chunk])
-            vectors = unit_rows(self.model.features(examples).vectors)
-            rows += [
-                x if any(e.texts) else x * np.nan for x, e in zip(vectors, examples, strict=True)
-            ]
+        rows = [vector for _, vector in self.stream_vectors(entries_from(patents, columns))]
         vectors = np.array(rows or np.zeros((0, self.model.preprocessor.encoder.width)), np.float32)
         return frame_of(vectors, patents) if as_frame else vectors
+
+    def stream_vectors(
+        self, entries: Iterable[Entry]
+    ) -> Iterator[tuple[str, Float[np.ndarray, " D"]]]:
+        """Each patent's id and its row of `embed`, in order, a few patents at a time."""
+        for patents in chunks((x.patent or Patent(x.id) for x in entries), _PATENTS_AT_ONCE):
+            examples = self.model.preprocessor(patents)
+            vectors = unit_rows(self.model.features(examples).vectors).astype(np.float32)
+            for patent, example, vector in zip(patents, examples, vectors, strict=True):
+                yield patent.id, vector if any(example.texts) else vector * np.nan
 
     def _predict_batch(self, entries: Sequence[Entry], options: Options) -> Iterator[Prediction]:
         by_language = collections.defaultdict[str, dict[int, Patent]](dict)

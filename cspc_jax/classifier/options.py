@@ -28,3 +28,7 @@ class Options:
             )
         if self.explain and self.level == CLASS:
             raise CspcError("A class is explained by its subclasses. Ask for that level.")
+
+    def for_sheet(self) -> "Options":
+        precision = self.min_precision or SHEET_PRECISION
+        return dataclasses.replace(self, min_precision=precision, fields=True)

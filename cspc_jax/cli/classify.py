@@ -2,14 +2,12 @@
 
 import argparse
 import contextlib
-import dataclasses
 import gc
-import io
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from cspc_jax.classifier.options import SHEET_PRECISION, Options
+from cspc_jax.classifier.options import Options
 from cspc_jax.cli.read import Input, add_input_flags, add_output_flags, output_of, print_json
 from cspc_jax.errors import CspcError
 from cspc_jax.patents.symbols import LEVELS, SCHEMES, SUBCLASS
@@ -78,7 +76,7 @@ def _predict(arguments: argparse.Namespace) -> int:
     )
     entries = Input(arguments)
     if arguments.out:
-        return _predict_sheet(arguments, entries, options)
+        return _predict_sheet(arguments, entries, options.for_sheet())
     predictions = load_classifier(arguments).stream(with_progress(entries), options)
     from cspc_jax.rendering.sheet import write_csv
     from cspc_jax.rendering.table import write_table
@@ -104,8 +102,6 @@ def _predict_sheet(arguments: argparse.Namespace, files: Input, options: Options
         raise CspcError("Nothing was written, since a file could not be read.")
     check_fit(entries, kind)
     classifier = load_classifier(arguments)
-    precision = options.min_precision or SHEET_PRECISION
-    options = dataclasses.replace(options, min_precision=precision, fields=True)
     predictions = classifier.stream(with_progress(entries), options)
     model = classifier.model
     output.write(result_sheet(entries, predictions, model.scheme, model.target(options), kind))
@@ -165,20 +161,13 @@ def _embed(arguments: argparse.Namespace) -> int:
             raise CspcError(f"--out must end in .npz, not {output.path.name}.")
         output.check_file()
 
-    import numpy as np
+    from cspc_jax.rendering.vectors import npz_of, write_json_lines
 
-    from cspc_jax.chunks import chunks
-    from cspc_jax.classifier.classifier import PATENTS_AT_ONCE
-
-    classifier, ids, vectors = load_classifier(arguments), [], []
-    for some in chunks((entry.patent for entry in entries if entry.patent), PATENTS_AT_ONCE):
-        for patent, vector in zip(some, classifier.embed(some), strict=True):
-            if output:
-                ids.append(patent.id)
-                vectors.append(vector)
-            else:
-                print_json({"id": patent.id, "vector": vector.astype(float).round(6).tolist()})
-    if (code := entries.finish()) == 0 and output:
-        np.savez(content := io.BytesIO(), ids=np.array(ids), vectors=np.array(vectors))
-        output.write(content.getvalue())
+    vectors = load_classifier(arguments).stream_vectors(x for x in entries if x.patent)
+    if not output:
+        write_json_lines(vectors, sys.stdout)
+        return entries.finish()
+    content = npz_of(vectors)
+    if (code := entries.finish()) == 0:
+        output.write(content)
     return code

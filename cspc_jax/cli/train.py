@@ -2,9 +2,7 @@
 
 import argparse
 import contextlib
-import os
 import re
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -82,12 +80,12 @@ def parse_overrides(flags: Sequence[str]) -> dict[str, str]:
 
 def _train(arguments: argparse.Namespace) -> None:
     from cspc_jax.training.settings import load_baseline, load_config
+    from cspc_jax.training.workdir import default_workdir
 
     settings = load_config(arguments.config, parse_overrides(arguments.overrides))
     if arguments.owns_process and not settings.encoder.frozen and not expects_gpus():
         restart_with_tuned_malloc()
-    source = re.split(r"[^\w-]", Path(settings.data.source).name or "sample")[0]
-    workdir = arguments.workdir or Path("runs", f"{settings.name}-{source}".strip("-"))
+    workdir = arguments.workdir or default_workdir(settings)
     with _hosts(arguments.distributed):
         from cspc_jax.training.run import train_and_export
 
@@ -97,19 +95,10 @@ def _train(arguments: argparse.Namespace) -> None:
 
 
 def _export(arguments: argparse.Namespace) -> None:
-    from cspc_jax.training.settings import with_overrides
-    from cspc_jax.training.workdir import IS_BASELINE, has_finished_training, read_run
+    from cspc_jax.training.settings import settings_to_export
 
     workdir = arguments.workdir
-    run = read_run(workdir)
-    if run["identity"].get(IS_BASELINE):
-        raise CspcError(f"The run in {workdir} is a baseline's, which has no model to export.")
-    if not has_finished_training(workdir):
-        raise CspcError(
-            f"The run in {workdir} has not finished training, or its checkpoints are gone. "
-            "Run its training command again."
-        )
-    settings = with_overrides(run["config"], parse_overrides(arguments.overrides))
+    settings = settings_to_export(workdir, parse_overrides(arguments.overrides))
 
     from cspc_jax.training.run import train_and_export
 
@@ -139,37 +128,27 @@ def _dataset(arguments: argparse.Namespace) -> None:
 
     settings = load_config(arguments.config, parse_overrides(arguments.overrides))
     with _hosts(arguments.distributed):
-        from cspc_jax.data.loading import load_data, titles_for
-        from cspc_jax.files.sources import find_source
-        from cspc_jax.training.warm_start import Start
+        from cspc_jax.training.run import build_dataset
 
-        source = find_source(settings.data)
-        if start := Start.of(settings):
-            settings = start.with_its_encoder(settings)
-        titles = titles_for(source, settings.data, as_training_data=False)
-        print(load_data(source, titles, settings.data, settings.encoder).dataset.folder)
+        print(build_dataset(settings))
 
 
 def _sweep(arguments: argparse.Namespace) -> int:
-    from cspc_jax.experiments.launching import find_slots, run_trials, submit_array
+    from cspc_jax.experiments.launching import become_trial, find_slots, run_trials, submit_array
     from cspc_jax.experiments.sweep import Sweep
 
     overrides = parse_overrides(arguments.overrides)
     sweep = Sweep.load(arguments.config, arguments.workdir, overrides, arguments.seeds)
     if arguments.trial is not None:
-        flags = sweep.trials[arguments.trial].flags()
-        command = [sys.executable, "-m", "cspc_jax", "train", *flags]
-        os.execv(sys.executable, command)  # So that Slurm's SIGTERM reaches the trainer.
+        become_trial(sweep.trials[arguments.trial])
     sweep = sweep.reusing_finished_runs()
     sweep.save()
-    trials, workdir = sweep.trials, sweep.workdir
     if arguments.slurm is None:
-        run_trials(trials, find_slots(arguments.slots))
+        run_trials(sweep.trials, find_slots(arguments.slots))
     else:
         seeds = ["--seeds", *map(str, arguments.seeds)] if arguments.seeds else []
-        flags = [f"--config={arguments.config}", *seeds, f"--workdir={workdir}"]
-        submit_array(trials, workdir, flags + arguments.overrides, arguments.slurm)
-    table = sweep.table(arguments.split)
-    print(table)
+        flags = [f"--config={arguments.config}", *seeds, f"--workdir={sweep.workdir}"]
+        submit_array(sweep.trials, sweep.workdir, flags + arguments.overrides, arguments.slurm)
+    print(table := sweep.table(arguments.split))
     sweep.save_table(table)
-    return int(arguments.slurm is None and any(trial.figures() is None for trial in trials))
+    return int(arguments.slurm is None and not sweep.is_finished())

@@ -11,13 +11,14 @@ import sys
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from cspc_jax.devices.gpus import UNUSED_GPU, jax_can_use_gpus, share_of_memory, visible_gpus
 from cspc_jax.errors import CspcError
 from cspc_jax.experiments.sweep import Trial
 from cspc_jax.training.sigterm import catching_sigterm
 
+_CSPC = (sys.executable, "-m", "cspc_jax")
 # Slurm's own defaults may be one core and a gigabyte. It refuses two ways of asking for either.
 _UNLESS_ASKED = {("-c", "--cpus-per"): "--cpus-per-task=4", ("--mem",): "--mem=24G"}
 
@@ -78,7 +79,7 @@ def _run(trial: Trial, slot: Slot, terminated: threading.Event) -> None:
     trial.workdir.mkdir(parents=True, exist_ok=True)
     _log.info("Starting %s on %s.", trial.workdir.name, slot)
     with (trial.workdir / "log.txt").open("a") as log:
-        command = [*pinned, sys.executable, "-m", "cspc_jax", "train", *trial.flags()]
+        command = [*pinned, *_CSPC, "train", *trial.flags()]
         process = subprocess.Popen(
             command, stdout=log, stderr=log, env=os.environ | slot.environment()
         )
@@ -102,7 +103,7 @@ def submit_array(
     if not shutil.which("sbatch"):
         raise CspcError("There is no sbatch here. Run this on a Slurm login node, or drop --slurm.")
     workdir.mkdir(parents=True, exist_ok=True)
-    sweep = shlex.join([sys.executable, "-m", "cspc_jax", "sweep", *flags])
+    sweep = shlex.join([*_CSPC, "sweep", *flags])
     options = shlex.split(sbatch_options)
     defaults = [
         default
@@ -119,3 +120,8 @@ def submit_array(
     ]
     if subprocess.call(command, stdout=sys.stderr):
         raise CspcError("sbatch did not succeed; see its message above.")
+
+
+def become_trial(trial: Trial) -> NoReturn:
+    """One task of that array. It replaces this process, so that Slurm's SIGTERM reaches it."""
+    os.execv(sys.executable, [*_CSPC, "train", *trial.flags()])

@@ -87,6 +87,9 @@ class Sweep:
             trials.append(trial._replace(workdir=same[0]) if reuses else trial)
         return dataclasses.replace(self, trials=trials)
 
+    def is_finished(self) -> bool:
+        return all(trial.figures() is not None for trial in self.trials)
+
     def rows(self) -> dict[str, list[Trial]]:
         """The trials that differ by their seed alone."""
         return {

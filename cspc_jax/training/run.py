@@ -25,6 +25,7 @@ from cspc_jax.files.sources import find_source
 from cspc_jax.labels.space import LabelSpace, load_labels
 from cspc_jax.labels.target import Target
 from cspc_jax.storage.atomic import exclusive
+from cspc_jax.training import old_runs
 from cspc_jax.training import workdir as files
 from cspc_jax.training.baseline import Baseline, BaselineInputs, evaluate_baseline
 from cspc_jax.training.fitting import Fitting
@@ -55,10 +56,42 @@ class Outcome(NamedTuple):
     figures: dict[str, Any] | None = None  # Each held-out split's, once finished.
 
 
+def train_and_export(
+    settings: Settings, workdir: Path, baseline: Baseline | None = None, *, export: bool = True
+) -> Outcome:
+    """Every host calls this. A run that was stopped goes on where it was."""
+    start_backend(preallocate=True)
+    if is_first_host():
+        files.check_workdir(workdir)
+    with exclusive(workdir) if is_first_host() else contextlib.nullcontext():
+        try:
+            return _run(settings, workdir, baseline, export)
+        except Stopped as stopped:
+            _log.info("%s", stopped)
+            return Outcome(Status.STOPPED)
+        except Exception as error:
+            if not is_out_of_memory(error):
+                raise
+            raise CspcError(
+                f"Out of device memory. Set --config.train.accumulation="
+                f"{2 * settings.train.accumulation} or --config.encoder.remat=true; "
+                "neither changes what is learned, and the run resumes."
+            ) from error
+
+
+def build_dataset(settings: Settings) -> Path:
+    """The folder of the dataset that a new run would train on. Every host calls this."""
+    source = find_source(settings.data)
+    if start := Start.of(settings):
+        settings = start.with_its_encoder(settings)
+    titles = titles_for(source, settings.data, as_training_data=False)
+    return load_data(source, titles, settings.data, settings.encoder).dataset.folder
+
+
 def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: bool) -> Outcome:
     source = find_source(settings.data)
     start = Start.of(settings)
-    reading = _as_it_began(start.with_its_encoder(settings) if start else settings, workdir)
+    reading = old_runs.as_it_began(start.with_its_encoder(settings) if start else settings, workdir)
     titles = titles_for(source, reading.data, as_training_data=settings.train.scheme_texts > 0)
     data = load_data(source, titles, settings.data, reading.encoder)
     check_dataset(data.dataset, settings.blend)
@@ -98,23 +131,52 @@ def _run(settings: Settings, workdir: Path, baseline: Baseline | None, export: b
     return _finish(evaluations, data, settings, workdir)
 
 
-def _as_it_began(settings: Settings, workdir: Path) -> Settings:
-    """What was left to a default is as it was then."""
-    if settings.data.edition == "auto" and files.began_with_codes_as_given(workdir):
-        data = dataclasses.replace(settings.data, edition="as_given")
-        settings = dataclasses.replace(settings, data=data)
-    if not files.is_old_run(workdir):
-        return settings
-    # A stated prefix turns off the tokens that mark sections, which an old run never saw.
-    *_, prefix = files.read_run(workdir)["identity"][files.ENCODER]
-    encoder = dataclasses.replace(settings.encoder, prefix=prefix)
-    return dataclasses.replace(settings, encoder=encoder)
+def _claim_workdir(
+    workdir: Path,
+    settings: Settings,
+    data: Data,
+    labels: LabelSpace,
+    is_baseline: bool,
+    start: Start | None,
+) -> Outcome | None:
+    """Record this run there, and return its outcome if it has finished before."""
+    recipe = data.dataset.recipe
+    identity = settings.fixed_keys() | {
+        files.IS_BASELINE: is_baseline,
+        old_runs.IS_OLD: old_runs.is_old(workdir),
+        "the model in train.start_from": start.digest if start else None,
+        files.EDITIONS: labels.scheme.editions.names if labels.scheme.editions else {},
+        files.SOURCES: recipe["sources"],
+        files.ENCODER: recipe["encoder"],
+        "the encoder that selects claims": recipe["selector"],
+        "the scheme in data.titles": labels.scheme.version,
+        "the text of data.group_titles": zlib.crc32(repr(list(labels.groups)).encode()),
+    }
+    if files.has_begun(workdir):
+        files.refuse_another_run(workdir, old_runs.identity_of(workdir), identity)
+    results = files.read_results(workdir)
+    is_whole = is_baseline or (workdir / "model").is_dir()
+    is_complete = results and is_whole and files.are_results_of(results, settings)
+    can_export = not is_baseline and files.has_finished_training(workdir)
+    if not (is_complete or can_export):
+        old_runs.refuse_to_train(workdir)
+    if is_first_host():
+        files.record_run(workdir, settings, identity)
+    announce_devices()
+    if results and is_complete:
+        _log.info("This run is complete.")
+        return Outcome(Status.FINISHED, results["figures"])
+    if "validation" not in data.held_out:
+        if settings.train.keep_best or settings.train.patience:
+            raise CspcError("train.keep_best and train.patience need validation patents.")
+        _log.warning("There is no validation patent, so the decision rule stays untuned.")
+    return None
 
 
 def _train(
     settings: Settings, data: Data, labels: LabelSpace, start: Start | None, workdir: Path
 ) -> TrainedNetwork:
-    stored, is_old = None, files.is_old_run(workdir)
+    stored, is_old = None, old_runs.is_old(workdir)  # If so, only its weights are of use.
     splits = splits_to_score(settings.blend, data, labels)
     if (workdir / files.TRAINED).exists():
         stored = TrainedNetwork.load(workdir / files.TRAINED, settings, data, labels)
@@ -131,73 +193,6 @@ def _train(
         fitting.run(workdir)
     features = {name: fitting.features(name) for name in splits}
     return TrainedNetwork(fitting.trainer.model(), features, label_vectors(model))
-
-
-def train_and_export(
-    settings: Settings, workdir: Path, baseline: Baseline | None = None, *, export: bool = True
-) -> Outcome:
-    """Every host calls this. A run that was stopped goes on where it was."""
-    start_backend(preallocate=True)
-    if is_first_host():
-        files.check_workdir(workdir)
-    with exclusive(workdir) if is_first_host() else contextlib.nullcontext():
-        try:
-            return _run(settings, workdir, baseline, export)
-        except Stopped as stopped:
-            _log.info("%s", stopped)
-            return Outcome(Status.STOPPED)
-        except Exception as error:
-            if not is_out_of_memory(error):
-                raise
-            raise CspcError(
-                f"Out of device memory. Set --config.train.accumulation="
-                f"{2 * settings.train.accumulation} or --config.encoder.remat=true; "
-                "neither changes what is learned, and the run resumes."
-            ) from error
-
-
-def _claim_workdir(
-    workdir: Path,
-    settings: Settings,
-    data: Data,
-    labels: LabelSpace,
-    is_baseline: bool,
-    start: Start | None,
-) -> Outcome | None:
-    """Record this run there, and return its outcome if it has finished before."""
-    recipe = data.dataset.recipe
-    identity = settings.fixed_keys() | {
-        files.IS_BASELINE: is_baseline,
-        files.IS_OLD: files.is_old_run(workdir),
-        "the model in train.start_from": start.digest if start else None,
-        files.EDITIONS: labels.scheme.editions.names if labels.scheme.editions else {},
-        files.SOURCES: recipe["sources"],
-        files.ENCODER: recipe["encoder"],
-        "the encoder that selects claims": recipe["selector"],
-        "the scheme in data.titles": labels.scheme.version,
-        "the text of data.group_titles": zlib.crc32(repr(list(labels.groups)).encode()),
-    }
-    files.refuse_another_run(workdir, identity)
-    results = files.read_results(workdir)
-    is_whole = is_baseline or (workdir / "model").is_dir()
-    is_complete = results and is_whole and files.are_results_of(results, settings)
-    can_export = not is_baseline and files.has_finished_training(workdir)
-    if identity[files.IS_OLD] and not (is_complete or can_export):
-        raise CspcError(
-            f"The run in {workdir} began before twins were kept in one split, and can't go on. "
-            "Start it again in another --workdir."
-        )
-    if is_first_host():
-        files.record_run(workdir, settings, identity)
-    announce_devices()
-    if results and is_complete:
-        _log.info("This run is complete.")
-        return Outcome(Status.FINISHED, results["figures"])
-    if "validation" not in data.held_out:
-        if settings.train.keep_best or settings.train.patience:
-            raise CspcError("train.keep_best and train.patience need validation patents.")
-        _log.warning("There is no validation patent, so the decision rule stays untuned.")
-    return None
 
 
 def _run_baseline(baseline: Baseline, inputs: BaselineInputs, workdir: Path) -> Outcome:

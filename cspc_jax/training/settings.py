@@ -12,6 +12,8 @@ from ml_collections import ConfigDict, config_flags
 
 from cspc_jax.config_schema import Settings, flatten
 from cspc_jax.errors import CspcError
+from cspc_jax.training.old_runs import identity_of
+from cspc_jax.training.workdir import IS_BASELINE, has_finished_training, read_run
 
 _WANTED = {
     bool: "true or false",
@@ -33,6 +35,18 @@ def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Settin
 def load_baseline(name: str) -> Any:
     """What a config's file wants run in place of our model, if anything."""
     return call_in_file(find_config(name)[0], "get_baseline", optional=True)
+
+
+def settings_to_export(workdir: Path, overrides: Mapping[str, Any]) -> Settings:
+    """Those of the run there, if it has trained a model to the end."""
+    if identity_of(workdir).get(IS_BASELINE):
+        raise CspcError(f"The run in {workdir} is a baseline's, which has no model to export.")
+    if not has_finished_training(workdir):
+        raise CspcError(
+            f"The run in {workdir} has not finished training, or its checkpoints are gone. "
+            "Run its training command again."
+        )
+    return with_overrides(read_run(workdir)["config"], overrides)
 
 
 def with_overrides(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Settings:

@@ -1,6 +1,7 @@
 """A run's folder: what it belongs to, and what it leaves for sweeps and reports. No JAX."""
 
 import json
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,11 @@ SOURCES = "the content of data.source"
 ENCODER = "the encoder in encoder.name"
 EDITIONS = "the editions that data.edition carries codes over to"
 IS_BASELINE = "whether it is a baseline"
-IS_OLD = "whether it keeps the splits, draws and tokens of format 1"
+
+
+def default_workdir(settings: Settings) -> Path:
+    source = re.split(r"[^\w-]", Path(settings.data.source).name or "sample")[0]
+    return Path("runs", f"{settings.name}-{source}".strip("-"))
 
 
 def check_workdir(workdir: Path) -> None:
@@ -42,28 +47,7 @@ def output_at(path: Path) -> Output:
 
 
 def read_run(workdir: Path) -> dict[str, Any]:
-    return upgrade(read_manifest(workdir / MANIFEST, "run", FORMAT_VERSION), workdir)
-
-
-def upgrade(run: dict[str, Any], workdir: Path) -> dict[str, Any]:
-    """A key that is newer than the run had its default."""
-    implied = Settings().fixed_keys() | {IS_OLD: True, EDITIONS: {}}
-    if run["format_version"] == 1 and "baseline" in run["config"]:
-        implied[IS_BASELINE] = True
-    elif (workdir / "model").exists():
-        implied[IS_BASELINE] = False
-    return run | {"identity": implied | run["identity"]}
-
-
-def is_old_run(workdir: Path) -> bool:
-    """Whether it began under format 1, whose splits, draws and tokens can't be made any more."""
-    has_begun = _has_begun(workdir) and (workdir / MANIFEST).exists()
-    return has_begun and read_run(workdir)["identity"][IS_OLD]
-
-
-def began_with_codes_as_given(workdir: Path) -> bool:
-    has_begun = _has_begun(workdir) and (workdir / MANIFEST).exists()
-    return has_begun and not read_run(workdir)["identity"][EDITIONS]
+    return read_manifest(workdir / MANIFEST, "run", FORMAT_VERSION)
 
 
 def record_run(workdir: Path, settings: Settings, identity: Mapping[str, Any]) -> None:
@@ -71,11 +55,10 @@ def record_run(workdir: Path, settings: Settings, identity: Mapping[str, Any]) -
     write_json(workdir / MANIFEST, manifest | {"identity": identity})
 
 
-def refuse_another_run(workdir: Path, identity: Mapping[str, Any]) -> None:
+def refuse_another_run(
+    workdir: Path, before: Mapping[str, Any], identity: Mapping[str, Any]
+) -> None:
     """What another model or dataset began must not be resumed."""
-    if not _has_begun(workdir):
-        return
-    before = read_run(workdir)["identity"]
     changes = [
         f"{key} was {before[key]!r:.80} and is now {value!r:.80}"
         for key, value in identity.items()
@@ -88,7 +71,7 @@ def refuse_another_run(workdir: Path, identity: Mapping[str, Any]) -> None:
         )
 
 
-def _has_begun(workdir: Path) -> bool:
+def has_begun(workdir: Path) -> bool:
     has_outputs = any((workdir / name).exists() for name in ("model", TRAINED, RESULTS))
     return has_outputs or last_step(workdir) > 0
 

@@ -15,7 +15,8 @@ from cspc_jax.labels.editions import Editions
 from cspc_jax.patents.identity import identity_of
 from cspc_jax.patents.record import Patent
 from cspc_jax.patents.symbols import at_level, subclasses_of
-from cspc_jax.training.workdir import began_with_codes_as_given, source_changed
+from cspc_jax.training.old_runs import began_with_codes_as_given
+from cspc_jax.training.workdir import source_changed
 
 _PUBLISHED = {  # The paper's training split.
     "Patents": "234598",
