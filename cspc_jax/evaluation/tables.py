@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from cspc_jax.evaluation.metrics import CUTOFFS
 
 AT_K = {"p": "P", "r": "R", "f1": "F1", "pooled_r": "Pooled R", "ndcg": "NDCG"}
-WIPO = {
+WIPO = {  # The three measures of Fall et al. (2003).
     "top_prediction": "Top prediction",
-    "three_guesses": "Three guesses",
-    "all_categories": "All categories",
+    "primary_in_top_3": "Three guesses",
+    "p_at_1": "All categories",
 }
-NAMES = {
+_SINGLE = {
     "patents": "Patents",
     "p_at_1": "P@1",
+    "top_prediction": "Top prediction",
     "primary_in_top_3": "Primary in top 3",
     "any_in_top_3": "One of three right",
     "micro_f1": "Micro F1",
@@ -21,13 +22,15 @@ NAMES = {
     "calibration_error": "Calibration error of the best label",
     "accepted_at_90": "Passed without review, aiming at 90% precision",
     "precision_of_accepted": "Precision of those passed",
-} | {
-    f"top{k}_macro_{key}": f"TOP@{k} macro {name}"
-    for k in (1, 5)
-    for key, name in (("precision", "precision"), ("recall", "recall"), ("f1", "F1"))
 }
-NAMES |= {f"{key}_at_{k}": f"{name}@{k}" for k in CUTOFFS for key, name in AT_K.items()}
-NAMES |= {key: f"WIPO: {name.lower()}" for key, name in WIPO.items()}
+NAMES = _SINGLE | {f"top{k}_macro_f1": f"TOP@{k} macro F1" for k in (1, 5)}
+_SIDE_BY_SIDE = {
+    f"TOP@{k} macro P / R / F1": [f"top{k}_macro_{x}" for x in ("precision", "recall", "f1")]
+    for k in (1, 5)
+} | {
+    f"{name}@{' / '.join(map(str, CUTOFFS))}": [f"{key}_at_{k}" for k in CUTOFFS]
+    for key, name in AT_K.items()
+}
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
@@ -38,12 +41,17 @@ def markdown_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> s
 
 
 def figures_table(columns: Mapping[str, Mapping[str, float]]) -> str:
-    rows = [
-        [name, *(figures.get(key, "") for figures in columns.values())]
-        for key, name in NAMES.items()
-        if any(key in figures for figures in columns.values())
-    ]
-    return markdown_table(["", *columns], rows)
+    """Without the rows that no column has, such as those that are newer than its run."""
+    splits = columns.values()
+    rows = [[name, *(str(x.get(key, "")) for x in splits)] for key, name in _SINGLE.items()]
+    rows += [[name, *(_joined(x, keys) for x in splits)] for name, keys in _SIDE_BY_SIDE.items()]
+    return markdown_table(["", *columns], [row for row in rows if any(row[1:])])
+
+
+def _joined(figures: Mapping[str, float], keys: Sequence[str]) -> str:
+    if not all(key in figures for key in keys):
+        return ""
+    return " / ".join(f"{figures[key]:4.1f}" for key in keys)
 
 
 def mean_and_spread(values: Sequence[float]) -> str:

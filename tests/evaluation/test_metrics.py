@@ -11,6 +11,7 @@ from cspc_jax.classifier.parts.calibration import UNCALIBRATED, probabilities
 from cspc_jax.evaluation.bootstrap import OF_A_GAP, bootstrap, interval
 from cspc_jax.evaluation.decision import DecisionRule, best_of
 from cspc_jax.evaluation.metrics import LabelCounts, Ranking, calibration_error, score_rankings
+from cspc_jax.evaluation.tables import WIPO, figures_table
 from cspc_jax.training.second_stage.calibration import fit_calibration, fit_weights
 from cspc_jax.training.second_stage.ridge import ridge
 
@@ -70,8 +71,7 @@ def test_the_fields_figures_worked_by_hand():
         "r_at_5": (1 + 2 / 3 + 1 + 1 / 4) / 5,
         "ndcg_at_5": ((1 + fourth) / two + (1 + third) / three + fifth + second / four) / 5,
         "top_prediction": 1 / 5,
-        "three_guesses": 2 / 5,
-        "all_categories": 2 / 5,
+        "primary_in_top_3": 2 / 5,
         "any_in_top_3": 3 / 5,
     }
     assert {key: figures[key] / 100 for key in expected} == pytest.approx(expected, abs=1e-6)
@@ -80,8 +80,18 @@ def test_the_fields_figures_worked_by_hand():
 def test_wipos_three_measures_differ():
     truths = [["a"], ["b", "a"], ["c"], ["c"], ["d", "b"]]
     figures = score_rankings([Ranking(list("abcd"), [0.1] * 4, [])] * 5, truths)
-    measures = [figures[key] for key in ("top_prediction", "three_guesses", "all_categories")]
-    assert measures == [20, 80, 40]
+    measures = {name: figures[key] for key, name in WIPO.items()}
+    assert measures == {"Top prediction": 20, "Three guesses": 80, "All categories": 40}
+
+
+def test_the_printed_table_has_every_figure_and_no_empty_row():
+    keys = DecisionRule(0.5, [(0, 1)]).figures([Ranking(["a"], [0.9], ["a"])], [["a"]])
+    figures = {key: 10.5 + n for n, key in enumerate(keys)}
+    table = figures_table({"test": figures})
+    assert all(str(value) in table for value in figures.values()) and table.count("\n") < 20
+    [row] = [line for line in table.splitlines() if line.startswith("| R@1 / 3 / 5 ")]
+    assert "{r_at_1} / {r_at_3} / {r_at_5}".format(**figures) in row
+    assert figures_table({"test": {"p_at_1": 0.0}}).splitlines()[2:] == ["| P@1 | 0.0  |"]
 
 
 @pytest.mark.parametrize("k", [1, 3, 5])
