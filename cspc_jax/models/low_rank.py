@@ -12,6 +12,9 @@ from cspc_jax.models.operations import exact_in
 from cspc_jax.models.weights import Frozen, Weights, weights_of, with_weights
 
 Module = TypeVar("Module", bound=nnx.Module)
+_Kept = tuple[
+    Float[Array, "T in"], Float[Array, "in out"], Float[Array, "r in"], Float[Array, "r out"]
+]
 
 _ALPHA = 32  # s is this over the rank, so that one learning rate suits every rank.
 
@@ -45,13 +48,20 @@ def _product(
     return _forward(x, kernel, down, up)[0]
 
 
-def _forward(x: Array, kernel: Array, down: Array, up: Array) -> tuple[Array, tuple[Array, ...]]:
+def _forward(
+    x: Float[Array, "T in"],
+    kernel: Float[Array, "in out"],
+    down: Float[Array, "r in"],
+    up: Float[Array, "r out"],
+) -> tuple[Float[Array, "T out"], _Kept]:
     with exact_in(x.dtype):
         merged = (kernel + down.T @ up).astype(x.dtype)
         return x @ merged, (x, merged, down, up)
 
 
-def _backward(kept: tuple[Array, ...], d_y: Array) -> tuple[Array, None, Array, Array]:
+def _backward(
+    kept: _Kept, d_y: Float[Array, "T out"]
+) -> tuple[Float[Array, "T in"], None, Float[Array, "r in"], Float[Array, "r out"]]:
     x, merged, down, up = kept
     over_tokens = functools.partial(jnp.einsum, "tr,tw->rw", preferred_element_type=down.dtype)
     with exact_in(x.dtype):  # This is traced after the encoder's own block has ended.

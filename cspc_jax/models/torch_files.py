@@ -12,6 +12,7 @@ from typing import IO, Any, NamedTuple
 
 import ml_dtypes
 import numpy as np
+from jaxtyping import Shaped
 
 from cspc_jax.errors import CspcError
 from cspc_jax.models.weights import Weights
@@ -80,7 +81,7 @@ def read_torch_file(path: Path) -> Weights:
 def _arrays(
     views: dict[str, _View], unpickler: _Unpickler, read: Callable[[str], bytes]
 ) -> Weights:
-    def array(view: _View) -> np.ndarray:
+    def array(view: _View) -> Shaped[np.ndarray, "..."]:
         dtype = unpickler.dtypes[view.storage]
         strides = [stride * dtype.itemsize for stride in view.strides]
         # NumPy refuses a view that reaches beyond its buffer.

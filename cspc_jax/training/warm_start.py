@@ -15,7 +15,7 @@ from cspc_jax.errors import CspcError
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.models.heads.labels import LabelHead
 from cspc_jax.models.network import Network, own_file
-from cspc_jax.models.weights import weights_of, with_weights
+from cspc_jax.models.weights import Weights, weights_of, with_weights
 from cspc_jax.storage.hub import local_or_hub
 from cspc_jax.storage.manifests import file_digest
 
@@ -77,7 +77,7 @@ class Start:
         nnx.update(network, nnx.state(with_weights(lambda: nnx.clone(network), weights)))
 
 
-def _label_by_label(network: Network) -> dict[str, np.ndarray]:
+def _label_by_label(network: Network) -> Weights:
     """Its weights, but with what a label has from its ancestors folded into its own vector."""
     weights = weights_of(network)
     if isinstance(head := getattr(network, "head", None), LabelHead):

@@ -29,7 +29,9 @@ def compare_attention(rows: int, length: int, heads: int = 16, width: int = 64) 
             query, key, value = jnp.unstack(qkv, axis=2)
             return jax.nn.dot_product_attention(query, key, value, mask=mask, implementation="xla")
 
-    def both_ways(function: Callable, x: Float[Array, "R L 3 H d"]) -> list[np.ndarray]:
+    def both_ways(
+        function: Callable, x: Float[Array, "R L 3 H d"]
+    ) -> list[Float[np.ndarray, "..."]]:
         output, backward = jax.vjp(jax.jit(function), x)
         [gradient] = backward(cotangent.astype(output.dtype))
         return [np.asarray(each, np.float32) for each in (output, gradient)]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from analyst import Analyst, labelled_set
+from jaxtyping import Float
 
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.landscape.estimators.default import Default
@@ -41,7 +42,7 @@ def simulate(method: Default, rows: Labelled, run: Run, seed: int) -> list[float
     return curve
 
 
-def first_match(curve: np.ndarray) -> int:
+def first_match(curve: Float[np.ndarray, " points"]) -> int:
     """The labels at which a curve first reaches its random figure; 300 if it never does."""
     return next((n for n, f1 in zip(SIZES, curve[1:], strict=True) if f1 >= curve[0]), SIZES[-1])
 

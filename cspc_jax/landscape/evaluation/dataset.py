@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import tensorflow_datasets as tfds
+from jaxtyping import Int
 
 from cspc_jax.data.dataset.builder import reporting_full_disk
 from cspc_jax.landscape.labels.labelled import Labelled
@@ -57,7 +58,9 @@ def check_target(output: Output) -> None:
     _version_in(output).check_folder()
 
 
-def build_dataset(rows: Labelled, splits: Mapping[str, np.ndarray], output: Output) -> Path:
+def build_dataset(
+    rows: Labelled, splits: Mapping[str, Int[np.ndarray, " rows"]], output: Output
+) -> Path:
     named = {
         n.replace("-split", "").replace("split-", "fold"): rows.take(r) for n, r in splits.items()
     }
