@@ -78,14 +78,14 @@ def lot(text: str) -> float:
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8]) / 2**64
 
 
-def twin_keys(record: Record) -> set[str]:
-    """Its title, and the start of its abstract."""
+def text_keys(record: Record) -> set[str]:
+    """Its title, and the start of its abstract. Sharing either one makes twins here."""
     texts = (record.get(part) or "" for part in ("title", "abstract"))
     return {re.sub(r"\W", "", text.lower())[:120] for text in texts} - {""}
 
 
 def drawn(source: Source, record: Record) -> str:
-    draw = lot(min(twin_keys(record), default=record["id"]))
+    draw = lot(min(text_keys(record), default=record["id"]))
     return SPLITS[(draw >= source.test) + (draw >= source.test + source.validation)]
 
 
@@ -97,7 +97,7 @@ def splits_of(
     Titles are too often alike to make twins of two abstracts, so a bare title only follows.
     """
     wanted = [*fixed, *((drawn(s, record), record) for s, record in rows if not s.is_titles)]
-    groups = groups_of([twin_keys(record) for _, record in wanted])
+    groups = groups_of([text_keys(record) for _, record in wanted])
     order = [(row >= len(fixed), SPLITS.index(split)) for row, (split, _) in enumerate(wanted)]
     of_group: dict[int, str] = {}
     for row in sorted(range(len(wanted)), key=order.__getitem__):
@@ -105,9 +105,9 @@ def splits_of(
     of_key = {
         key: of_group[group]
         for group, (_, record) in zip(groups, wanted, strict=True)
-        for key in twin_keys(record)
+        for key in text_keys(record)
     }
-    return [of_key.get(min(twin_keys(r), default="")) or drawn(source, r) for source, r in rows]
+    return [of_key.get(min(text_keys(r), default="")) or drawn(source, r) for source, r in rows]
 
 
 def rationed(source: Source, patents: Sequence[Patent]) -> Iterator[tuple[str, Patent]]:

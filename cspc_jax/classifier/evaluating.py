@@ -6,13 +6,11 @@ from typing import Any
 
 from cspc_jax.classifier.classifier import Classifier
 from cspc_jax.classifier.options import Options
-from cspc_jax.classifier.predictions import Prediction, Technology
+from cspc_jax.classifier.predictions import Prediction
 from cspc_jax.errors import CspcError
 from cspc_jax.evaluation.metrics import LabelCounts, Ranking
 from cspc_jax.files.entries import Entry, Issue
 from cspc_jax.files.tally import Tally
-from cspc_jax.labels.technology_fields import codes_with_fields, fields_of
-from cspc_jax.patents.record import Patent, with_codes
 from cspc_jax.patents.symbols import GROUP_LEVELS, at_level, subclasses_of
 
 _log = logging.getLogger(__name__)
@@ -24,22 +22,6 @@ def ranking_of(prediction: Prediction) -> Ranking:
         scores=[label.score for label in prediction.labels],
         assigned=[label.symbol for label in prediction.labels if label.assigned],
     )
-
-
-def field_accuracy(classifier: Classifier, patents: Iterable[Patent]) -> dict[str, float]:
-    """Of the `patents` with codes: in percent, how often the first field that their text gets is
-    one of those codes', and how often it gets none, which counts as wrong.
-    """
-    coded = [patent for patent in patents if codes_with_fields(patent)]
-    predictions = classifier.stream([with_codes(x, (), ()) for x in coded], Options(fields=True))
-    firsts = [next(iter((x.technology or Technology()).fields), None) for x in predictions]
-    truths = (fields_of(codes_with_fields(patent)) for patent in coded)
-    right = sum(first in truth for first, truth in zip(firsts, truths, strict=True))
-    return {
-        "patents": len(coded),
-        "first_field_right": 100 * right / max(len(coded), 1),
-        "without_field": 100 * firsts.count(None) / max(len(coded), 1),
-    }
 
 
 def evaluate_entries(

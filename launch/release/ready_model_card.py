@@ -8,17 +8,20 @@ import logging
 import random
 import statistics
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from cspc_jax import Classifier, Patent, read_patents
-from cspc_jax.classifier.evaluating import field_accuracy, ranking_of
-from cspc_jax.classifier.predictions import Prediction
+from cspc_jax.classifier.evaluating import ranking_of
+from cspc_jax.classifier.options import Options
+from cspc_jax.classifier.predictions import Prediction, Technology
 from cspc_jax.classifier.ready import READY
 from cspc_jax.evaluation.metrics import score_rankings
 from cspc_jax.evaluation.tables import markdown_table
 from cspc_jax.labels.editions import Editions
 from cspc_jax.labels.target import Target
+from cspc_jax.labels.technology_fields import codes_with_fields, fields_of
+from cspc_jax.patents.record import with_codes
 from cspc_jax.patents.symbols import LEVELS, SCHEMES, at_level
 
 TEMPLATE = Path(__file__).with_suffix(".md")
@@ -89,6 +92,22 @@ def level_table(
             yield [f"{target.scheme.upper()} {target.noun}", *cells]
 
     return markdown_table(["Level", *OF_LEVELS.values()], list(rows()))
+
+
+def field_accuracy(classifier: Classifier, patents: Iterable[Patent]) -> dict[str, float]:
+    """Of the `patents` with codes: in percent, how often the first field that their text gets is
+    one of those codes', and how often it gets none, which counts as wrong.
+    """
+    coded = [patent for patent in patents if codes_with_fields(patent)]
+    predictions = classifier.stream([with_codes(x, (), ()) for x in coded], Options(fields=True))
+    firsts = [next(iter((x.technology or Technology()).fields), None) for x in predictions]
+    truths = (fields_of(codes_with_fields(patent)) for patent in coded)
+    right = sum(first in truth for first, truth in zip(firsts, truths, strict=True))
+    return {
+        "patents": len(coded),
+        "first_field_right": 100 * right / max(len(coded), 1),
+        "without_field": 100 * firsts.count(None) / max(len(coded), 1),
+    }
 
 
 def test_sets(prepared: Path, names: Mapping[str, str]) -> Sets:

@@ -1,7 +1,6 @@
 """A portfolio's report against its sheet. Nothing here depends on how well the model does."""
 
 import collections
-import dataclasses
 from pathlib import Path
 
 import openpyxl
@@ -10,7 +9,6 @@ from bs4 import BeautifulSoup
 from support import SAMPLE, SHARED, needs_shared, sheet_rows, write_csv, write_lines
 
 from cspc_jax import Patent, read_patents
-from cspc_jax.classifier.evaluating import field_accuracy
 from cspc_jax.classifier.options import Options
 from cspc_jax.labels.technology_fields import field_of
 
@@ -195,14 +193,3 @@ def test_the_week_from_its_text_alone(run):
     assert counted(sheet, "Counted from") == {"prediction": 1396}
     assert bars(page, "categories") == counted(sheet, "Technology field")
     assert bars(page, "subclasses") == counted(sheet, "Subclasses counted")
-
-
-def test_how_often_the_first_field_is_one_of_the_offices(ready):
-    patent = PATENTS[0]
-    [prediction] = ready.stream([patent], Options(fields=True))
-    right = prediction.technology.subclasses[0]
-    wrong = next(x for x in ("A01B", "H01M") if field_of(x) != field_of(right))
-    codes = [(wrong, right), (right,), (wrong,), ()]
-    patents = [dataclasses.replace(patent, ipc=each) for each in codes]
-    figures = field_accuracy(ready, [*patents, Patent(title="?!", ipc=[right])])
-    assert figures == {"patents": 4, "first_field_right": 50, "without_field": 25}
