@@ -55,12 +55,13 @@ def _from_format_1(stored: StoredModel) -> StoredModel:
     """It has one source, one mix for all kinds of input, and a fixed list of stop words."""
     counts = stored.neighbours.indicators(Scheme.from_dict(stored.manifest["scheme"])).sum(0)
     blend = {"kinds": {}, "reads_all_claims": False, "word_floor": 0.03}
+    if terms := stored.terms:
+        terms = {"stop_words": np.array(sorted(english_stop_words()))} | terms
     has_label_head = "classifier.vectors" in stored.weights
     return stored._replace(
         blend=blend | {"label_counts": [counts.tolist()]} | stored.blend,
         weights={name_since_format_2(k, has_label_head): x for k, x in stored.weights.items()},
-        terms=stored.terms
-        and {"stop_words": np.array(sorted(english_stop_words()))} | stored.terms,
+        terms=terms,
     )
 
 
@@ -69,10 +70,9 @@ def _from_format_2(stored: StoredModel) -> StoredModel:
     manifest = stored.manifest
     if "rule" in manifest:
         manifest = {"rules": {Target("ipc").name: manifest["rule"]}} | manifest
-    return stored._replace(
-        manifest={"languages": None} | manifest,
-        terms=stored.terms and {"any_script": np.array(False)} | stored.terms,
-    )
+    if terms := stored.terms:
+        terms = {"any_script": np.array(False)} | terms
+    return stored._replace(manifest={"languages": None} | manifest, terms=terms)
 
 
 def _with_later_additions(stored: StoredModel) -> StoredModel:
