@@ -59,13 +59,15 @@ def _ratios(right: int, predicted: int, true: int) -> dict[str, float]:
 def ranking_figures(
     rankings: Sequence[Ranking], truths: Sequence[Sequence[str]]
 ) -> dict[str, float]:
-    """The figures that need no decision rule."""
+    """The figures that need no decision rule. WIPO's three are those of Fall et al. (2003)."""
     hits, primaries = _hits(rankings, truths), _hits(rankings, [truth[:1] for truth in truths])
     sizes = np.maximum([len(truth) for truth in truths], 1)
     shares = {
         "primary_in_top_3": primaries[:, :3].any(1).mean(),
         "any_in_top_3": hits[:, :3].any(1).mean(),
         "top_prediction": primaries[:, 0].mean(),
+        "three_guesses": primaries[:, :3].any(1).mean(),
+        "all_categories": hits[:, 0].mean(),
     }
     for k in CUTOFFS:
         shares |= {f"{name}_at_{k}": share for name, share in _at(hits[:, :k], sizes).items()}

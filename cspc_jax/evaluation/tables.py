@@ -6,15 +6,14 @@ from collections.abc import Mapping, Sequence
 from cspc_jax.evaluation.metrics import CUTOFFS
 
 AT_K = {"p": "P", "r": "R", "f1": "F1", "pooled_r": "Pooled R", "ndcg": "NDCG"}
-WIPO = {  # The three measures of Fall et al. (2003).
+WIPO = {
     "top_prediction": "Top prediction",
-    "primary_in_top_3": "Three guesses",
-    "p_at_1": "All categories",
+    "three_guesses": "Three guesses",
+    "all_categories": "All categories",
 }
 _SINGLE = {
     "patents": "Patents",
     "p_at_1": "P@1",
-    "top_prediction": "Top prediction",
     "primary_in_top_3": "Primary in top 3",
     "any_in_top_3": "One of three right",
     "micro_f1": "Micro F1",
@@ -31,6 +30,7 @@ _SIDE_BY_SIDE = {
     f"{name}@{' / '.join(map(str, CUTOFFS))}": [f"{key}_at_{k}" for k in CUTOFFS]
     for key, name in AT_K.items()
 }
+_SIDE_BY_SIDE["WIPO: top prediction / three guesses / all categories"] = list(WIPO)
 
 
 def markdown_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

@@ -71,7 +71,8 @@ def test_the_fields_figures_worked_by_hand():
         "r_at_5": (1 + 2 / 3 + 1 + 1 / 4) / 5,
         "ndcg_at_5": ((1 + fourth) / two + (1 + third) / three + fifth + second / four) / 5,
         "top_prediction": 1 / 5,
-        "primary_in_top_3": 2 / 5,
+        "three_guesses": 2 / 5,
+        "all_categories": 2 / 5,
         "any_in_top_3": 3 / 5,
     }
     assert {key: figures[key] / 100 for key in expected} == pytest.approx(expected, abs=1e-6)
