@@ -31,12 +31,12 @@ def decide(
     probability = ranked[SUBCLASS][0][1] if model.blend.mix else None
     unsure = doubt_about(patent, probability, None if model.reads(language) else language)
     labels = _labels(model, levels, target, options.top, is_sure=not unsure)
-    best, review, trusted = labels[0], None, None
+    best, review, trusted, advice = labels[0], None, None, None
     if options.min_precision is not None:
         least = model.rules[target].accepted_from(options.min_precision)
         review = bool(unsure) or best.score < least
     if best.parents and probability is not None:
-        trusted = "" if unsure else _trusted(best, levels)
+        trusted, advice = ("", None) if unsure else _trust(best, levels)
     assigned = model.rules[Target(target.scheme)].decide(ranked[SUBCLASS]).assigned
     searched = _to_search(assigned, ranked if probability is not None else {})
     return Prediction(
@@ -48,6 +48,7 @@ def decide(
         trusted=trusted,
         edition=model.scheme.edition(target.scheme),
         queries=search_queries(searched, target.scheme) if searched and not unsure else None,
+        advice=f"Too unsure to assign: {unsure}." if unsure else advice,
     )
 
 
@@ -64,12 +65,19 @@ def _to_search(subclasses: Iterable[str], levels: Levels) -> list[str]:
     return codes
 
 
-def _trusted(best: Label, levels: Levels) -> str:
-    """A likely subclass may be spread over so many groups that none of them comes first."""
-    own = [(label.symbol, label.score) for label in (*(best.parents or ()), best)]
-    firsts = [candidates[0] for candidates in levels.values()]
-    likely = (code for code, score in [*own[::-1], *firsts[::-1]] if score >= _TRUSTED_FROM)
-    return next(likely, "")
+def _trust(best: Label, levels: Levels) -> tuple[str, str]:
+    """The code to trust, and the advice that says so."""
+    path = (*(best.parents or ()), best)
+    for label in reversed(path):
+        if label.score >= _TRUSTED_FROM:
+            return label.symbol, f"Trust the first code down to {label.symbol} ({label.score:.0%})."
+    for (code, score), *_ in reversed([*levels.values()]):
+        if score >= _TRUSTED_FROM:
+            return code, (
+                f"Trust only {code} ({score:.0%}). No code within it stands out, "
+                f"so one of the less likely {path[0].symbol} ({path[0].score:.0%}) comes first."
+            )
+    return "", f"Trust none of these codes: no subclass scores {_TRUSTED_FROM:.0%}."
 
 
 def refusal(id: str, reason: str, options: Options, language: str | None = None) -> Prediction:

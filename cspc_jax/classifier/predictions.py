@@ -99,6 +99,7 @@ class Prediction:
     edition: str | None = None  # Of the scheme that the labels are in: "IPC 2026.01".
     technology: Technology | None = None  # For a portfolio, unless the answer is unsure.
     queries: Queries | None = None  # For a search of the assigned codes, as deep as they hold.
+    advice: str | None = None  # What `unsure` or `trusted` means, as every output words it.
 
     def to_dict(self) -> dict[str, Any]:
         """A line of `cspc predict --format jsonl`."""

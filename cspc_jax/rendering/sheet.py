@@ -73,7 +73,8 @@ def _counted(entry: Entry, placement: Placement | None) -> dict[str, str]:
 
 def _cells(entry: Entry, prediction: Prediction, scheme: Scheme, target: Target) -> dict[str, Any]:
     row = prediction.to_row()
-    doubt = row["error"] or row["unsure"]
+    trusts_another = row["trusted"] and row["trusted"][:4] != row["best"][:4]
+    doubt = prediction.advice if trusts_another else row["error"] or row["unsure"]
     suggested = row["assigned"]
     own = _own_codes(entry.patent, scheme, target) if entry.patent and suggested else ()
     deeper = {"Trusted down to": row["trusted"], "Link": row["link"]}

@@ -32,33 +32,19 @@ def _as_text(prediction: Prediction) -> str:
     ]
     if prediction.error:
         lines.append(f"  not classified: {prediction.error}")
-    if prediction.unsure:
-        lines.append(f"  too unsure: {prediction.unsure}")
+    if prediction.advice:
+        lines.append(f"  {prediction.advice}")
     width = max((len(label.symbol) for label in labels), default=0)
     for label in labels:
         mark = "*" if label.assigned else " "
         lines.append(f"  {mark} {label.symbol:{width}}  {label.score:.2f}  {caption_of(label, 92)}")
-    if labels and not prediction.unsure:
-        lines += (f"    {line}" for line in (_trust(prediction), labels[0].link) if line)
+    if labels and labels[0].link and not prediction.unsure:
+        lines.append(f"    {labels[0].link}")
     if prediction.explanation:
         assigned = {label.symbol[:4] for label in labels if label.assigned}
         lines += _reasons(prediction.explanation, assigned)
         lines += _searches(prediction.queries) if prediction.queries else []
     return "\n".join(map(printable, lines))
-
-
-def _trust(prediction: Prediction) -> str | None:
-    best = prediction.labels[0]
-    if not best.parents or prediction.trusted in (None, best.symbol):
-        return None
-    for parent in best.parents:
-        if parent.symbol == prediction.trusted:
-            return (
-                f"Trust it down to {parent.symbol} ({parent.score:.2f}). Below that it is a guess."
-            )
-    if prediction.trusted:
-        return f"Trust only {prediction.trusted}. These are guesses."
-    return "These are guesses: no subclass is more likely right than wrong."
 
 
 def caption_of(label: Label, width: int | None = None) -> str:

@@ -22,9 +22,12 @@ import cspc_jax
 from cspc_jax import Classifier, CspcError, Patent, read_patents
 from cspc_jax.classifier import decision
 from cspc_jax.classifier.predictions import Label, Prediction
+from cspc_jax.files.entries import Entry, Location
 from cspc_jax.labels.captions import link_to
 from cspc_jax.labels.group_tree import GroupTree
+from cspc_jax.labels.target import Target
 from cspc_jax.labels.titles import read_title_list
+from cspc_jax.rendering.sheet import result_sheet
 from cspc_jax.rendering.table import write_table
 from cspc_jax.training.run import train_and_export
 from cspc_jax.training.settings import load_baseline
@@ -151,19 +154,35 @@ def test_it_says_how_deep_it_can_be_trusted(ready):
     assert seen == {0, 1, 2, 3}
 
 
-def test_a_likely_subclass_is_trusted_though_another_has_the_best_group():
-    parent = Label("A61K", "", 0.37, False)
-    best = Label("A61K 9/00", "", 0.3, True, parents=(parent,))
-    levels = {"subclass": [("C07D", 0.72), ("A61K", 0.37)], "group": [("A61K 9/00", 0.3)]}
-    said = Prediction("a", (best,), trusted=decision._trusted(best, levels))
+@pytest.mark.parametrize(
+    ("own", "other", "trusted", "advice"),
+    [
+        (0.55, 0.72, "A61K", "Trust the first code down to A61K (55%)."),
+        (0.37, 0.45, "", "Trust none of these codes: no subclass scores 50%."),
+        (
+            *(0.37, 0.72, "C07D"),
+            "Trust only C07D (72%). No code within it stands out, "
+            "so one of the less likely A61K (37%) comes first.",
+        ),
+    ],
+)
+def test_the_advice_and_where_it_is_shown(ready, own, other, trusted, advice):
+    best = Label("A61K 9/00", "", 0.3, True, parents=(Label("A61K", "", own, False),))
+    levels = {"subclass": [("C07D", other), ("A61K", own)], "group": [("A61K 9/00", 0.3)]}
+    assert decision._trust(best, levels) == (trusted, advice)
+    said = Prediction("a", (best,), trusted=trusted, advice=advice)
     write_table([said], text := io.StringIO())
-    assert said.trusted == "C07D" and "Trust only C07D." in text.getvalue()
+    assert advice in text.getvalue()
+    entries, target = [Entry(Location(), BATTERY)], Target("ipc", "group")
+    sheet = result_sheet(entries, [said], ready.model.scheme, target, "csv")
+    [row] = csv.DictReader(io.StringIO(sheet.decode()))
+    assert row["Notes"] == (advice if trusted == "C07D" else "")
 
 
 def test_subclasses_keep_their_json(deep):
     [said] = deep.predict([BATTERY])
     assert said.to_dict()["labels"][0].keys() == {"symbol", "title", "score", "assigned"}
-    assert "trusted" not in said.to_dict()
+    assert not {"trusted", "advice"} & said.to_dict().keys()
 
 
 def test_the_command_and_the_sheet_agree_with_python(run, deep, cspc, tmp_path):

@@ -153,7 +153,7 @@ def test_every_output_marks_an_unsure_answer(cspc, tmp_path):
     rows = csv.DictReader(io.StringIO(cspc("predict", file, "--format", "csv")[1]))
     assert [row["unsure"] for row in rows] == [unsure["unsure"], ""]
     first, second = cspc("predict", file)[1].split("\nb  [IPC")
-    assert "too unsure: the text has no words" in first and "*" not in first
+    assert unsure["unsure"] in unsure["advice"] in first and "*" not in first
     assert "* H01M" in second
 
 

@@ -120,7 +120,7 @@ def test_a_subclass_unfolds_and_the_menus_give_whole_codes(page, address):
     expect(page.locator("#edition")).to_have_text("Subgroups of the CPC 2026.05.")
     expect(page.locator("#codes li")).to_have_count(5)
     expect(page.locator("#codes a").first).to_have_attribute("href", re.compile(r"CPC=\w+/\d+$"))
-    expect(page.locator("#codes")).to_contain_text(re.compile("guess|more likely right"))
+    expect(page.locator("#warnings")).to_contain_text("Trust the first code down to H01M")
     assert_fits(page)
 
 

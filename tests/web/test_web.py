@@ -32,7 +32,8 @@ def test_concurrent_requests_get_their_own_answers(client, classifier):
     for answer, expected in zip(
         answers, classifier.predict(read_patents(SAMPLE / "test.jsonl")), strict=True
     ):
-        assert answer.keys() - {"unsure", "queries"} == {"id", "labels", "language", "edition"}
+        optional = {"unsure", "advice", "queries"}
+        assert answer.keys() - optional == {"id", "labels", "language", "edition"}
         assert answer["id"] == expected.id
         assert answer["labels"] == [
             pytest.approx(label, abs=1e-4) for label in expected.to_dict()["labels"]

@@ -28,17 +28,12 @@ function trust(score) {
 const scoredLine = (code, text) => [tickBox(code.symbol), linked(code), " ", trust(code.score), " ", text];
 
 // Nothing where the prediction stops at the subclass.
-export function bestCodes({ labels, trusted }) {
-  const [{ symbol, parents }] = labels;
+export function bestCodes({ labels }) {
+  const [{ parents }] = labels;
   if (!parents) return [];
-  const parent = parents.find((each) => each.symbol === trusted);
-  const advice = trusted === symbol ? `${symbol} is more likely right than wrong.`
-    : parent ? `Trust it down to ${trusted} (${percent(parent.score)}). Below that it is a guess.`
-      : trusted ? `Trust only ${trusted}. These are guesses.` : "These are guesses, even in their subclass.";
   const item = (label) => element("li", { className: label.assigned ? "assigned" : "" }, ...scoredLine(label, meaning(label)));
   return [
     element("h3", {}, parents.length > 1 ? "Subgroups" : "Main groups"),
-    ...(trusted === undefined ? [] : [note(advice)]),
     element("ol", {}, ...labels.map(item)),
     ...(labels.some((label) => label.assigned) ? [note("A blue bar marks those that are assigned.")] : []),
   ];

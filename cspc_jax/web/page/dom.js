@@ -20,8 +20,9 @@ export function editionOf(prediction) {
   return prediction ? `${levels[prediction.labels[0].parents?.length ?? 0]} of the ${prediction.edition}.` : "";
 }
 
-export function warningsOf({ unsure, language }, { notes }) {
+export function remarksOn({ advice, unsure, language }, { notes }) {
   const name = new Intl.DisplayNames("en", { type: "language" }).of(language);
   const foreign = language === "en" || unsure ? [] : [note(`Read as ${name}. Answers are less reliable than in English.`)];
-  return [...foreign, ...[...(unsure ? [`Too unsure to assign: ${unsure}.`] : []), ...notes].map(warning)];
+  const trust = !advice ? "" : unsure ? warning(advice) : element("p", { className: "advice" }, advice);
+  return [...foreign, trust, ...notes.map(warning)];
 }

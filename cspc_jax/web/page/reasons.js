@@ -1,7 +1,7 @@
 // Draws one patent's subclasses, and the reasons for the one that is chosen.
 
 import { bestCodes, groupTree, isCaption, linked, meaning, sentence } from "./codes.js";
-import { SPACED_LETTER, byId, editionOf, element, note, percent, warningsOf } from "./dom.js";
+import { SPACED_LETTER, byId, editionOf, element, note, percent, remarksOn } from "./dom.js";
 import { showSearch, tickBox } from "./search.js";
 
 const FULL_SHADE = 16; // Doublings of the odds.
@@ -81,7 +81,7 @@ export function showExplanation(patent, prediction, origin, { target, isPasted, 
   byId("edition").textContent = editionOf(prediction);
   byId("guesses").open = !prediction.unsure;
   byId("guesses").firstElementChild.hidden = !prediction.unsure;
-  byId("warnings").replaceChildren(...warningsOf(prediction, origin));
+  byId("warnings").replaceChildren(...remarksOn(prediction, origin));
   const subclasses = new Map(labels.map((label) => label.parents?.[0] ?? label).map((label) => [label.symbol, label]));
   byId("codes").replaceChildren(...bestCodes(prediction));
   byId("labels").replaceChildren(...explanation.subclasses.map((subclass) =>

@@ -1,6 +1,6 @@
 // Draws a file's results, and lets the user say which column is which.
 
-import { editionOf, element, note, percent, warning, warningsOf } from "./dom.js";
+import { editionOf, element, note, percent, warning, remarksOn } from "./dom.js";
 
 const FIELDS = { id: "Number", title: "Title", abstract: "Abstract", claims: "Claims", ipc: "IPC codes" };
 const SHEETS = { xlsx: "Excel", csv: "CSV" };
@@ -27,11 +27,6 @@ function download(name, kind, base64) {
   return element("a", link, `Download as ${SHEETS[kind]}`);
 }
 
-function guessNote({ labels, trusted, unsure }) {
-  if (unsure || trusted === undefined || trusted === labels[0].symbol) return "";
-  return note(trusted ? `Trust only ${trusted}` : "A guess");
-}
-
 function resultRow(prediction, patent, origin, onExplain) {
   const { id, labels, error } = prediction;
   const assigned = labels.filter((label) => label.assigned).map((label) => element("span", { className: "symbol" }, label.symbol));
@@ -39,8 +34,8 @@ function resultRow(prediction, patent, origin, onExplain) {
     ? [[id], [warning(`Not classified: ${error}`)], [], [], []]
     : [
       [id],
-      [patent.title, origin.understood ? note(`Read as ${origin.understood}`) : "", ...warningsOf(prediction, origin)],
-      [...assigned.flatMap((symbol) => [", ", symbol]).slice(1), guessNote(prediction)],
+      [patent.title, origin.understood ? note(`Read as ${origin.understood}`) : "", ...remarksOn(prediction, origin)],
+      assigned.flatMap((symbol) => [", ", symbol]).slice(1),
       [percent(labels[0].score)],
       [element("button", { ariaLabel: `Explain ${id}`, onclick: () => onExplain(row) }, "Explain")],
     ];
