@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from cspc_jax.classifier.predictions import Prediction
 from cspc_jax.errors import CspcError
 from cspc_jax.files.cells import encodable
-from cspc_jax.files.entries import NOT_ENGLISH, Entry, ReadOptions
+from cspc_jax.files.entries import NOT_ENGLISH, Entry, Issue, Location, ReadOptions
 from cspc_jax.files.reading import read_bytes
 from cspc_jax.files.tally import Tally, understanding_of
 from cspc_jax.labels.scheme import Scheme
@@ -52,7 +52,7 @@ class Upload:
                 raise CspcError("The client has gone.")
             upload.entries.extend(tally.watch([entry]))
             if not (entry.patent or entry.reason):
-                upload.notes.extend(f"{entry.location}: {note}" for note in entry.notes)
+                upload.notes.extend(_placed(note, entry.location, name) for note in entry.notes)
             bounds.check_count(len(upload.entries), bounds.MOST_PATENTS, "patents")
         return upload
 
@@ -86,6 +86,12 @@ class Upload:
             except CspcError as error:
                 refusals.append(f"No {kind.upper()} sheet: {error}")
         return sheets, refusals
+
+
+def _placed(note: Issue, location: Location, name: str) -> str:
+    """The client knows its file's name, but not those inside an archive."""
+    place = str(location._replace(file="") if location.file == name else location)
+    return f"{note} ({place})" if place else str(note)
 
 
 def _origin(entry: Entry) -> Origin:

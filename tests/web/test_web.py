@@ -1,8 +1,10 @@
 import concurrent.futures
+import io
 import json
 import logging
 import socket
 import threading
+import zipfile
 
 import jax
 import pytest
@@ -163,6 +165,18 @@ def test_a_sheet_that_excel_cannot_hold_is_named(client):
     table = f"title,memo\nGear shaft,{'x' * 40_000}\n"
     answer = client.post("/v1/classify-file?name=a.csv&sheets=true", content=table).json()
     assert list(answer["sheets"]) == ["csv"] and "too long for Excel" in answer["notes"][-1]
+
+
+def test_notes_name_a_place_but_not_the_file_that_was_sent(client):
+    table = "id,title\na,Gear shaft\nid,title\nb,Toy kite\n"
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("a.csv", table)
+    for name, content, place in [
+        ("a.csv", table, "row 3"),
+        ("b.zip", packed.getvalue(), "b.zip/a.csv, row 3"),
+    ]:
+        answer = client.post("/v1/classify-file", params={"name": name}, content=content).json()
+        assert answer["notes"] == [f"repeated header ({place})"]
 
 
 def test_half_a_character_costs_only_its_patent(client):

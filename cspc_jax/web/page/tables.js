@@ -53,7 +53,7 @@ export function fileResults(name, answer, chosen, onChoice, onExplain) {
   return element("section", {},
     element("div", { className: "actions" }, element("h2", {}, name), element("span", { className: "actions downloads" }, ...links)),
     note(`Read ${read} patent${read === 1 ? "" : "s"}, skipped ${patents.length - read}. ${editionOf(predictions.find((each) => each.edition))}`),
-    ...notes.map((text) => warning(text.replace(`${name}: `, ""))),
+    ...notes.map(warning),
     columns.length ? element("details", {}, element("summary", {}, "Choose columns"), columnPicker(columns, fields, chosen, onChoice)) : "",
     element("div", { className: "scroll" },
       element("table", {}, element("thead", {}, element("tr", {}, ...headings)), element("tbody", {}, ...rows))));
