@@ -91,6 +91,23 @@ def test_the_figures_equal_an_independent_count(report, landscape):
     )
 
 
+def test_the_arrow_keys_move_over_the_map(report, page):
+    page.goto(report.as_uri())
+    chosen = page.locator("#map .chosen")
+    page.press("#map", "ArrowRight")
+    for key, axis, sign in [("Right", "cx", 1), ("Left", "cx", -1), ("Down", "cy", 1)]:
+        before = float(chosen.get_attribute(axis))
+        page.keyboard.press(f"Arrow{key}")
+        assert sign * (float(chosen.get_attribute(axis)) - before) > 0
+    assert page.inner_text("#pointed a") in chosen.text_content()
+    page.keyboard.press("Tab")
+    expect(page.locator("#pointed a")).to_be_focused()
+    page.fill("#search", "ep7000001")
+    for key in ("ArrowUp", "ArrowDown"):
+        page.press("#map", key)
+        assert chosen.get_attribute("data-row") == "p1"
+
+
 def test_it_fits_a_phone_prints_its_colours_and_ties_the_list_to_the_map(report, page):
     page.goto(report.as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

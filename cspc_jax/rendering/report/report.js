@@ -1,6 +1,7 @@
 // Ties the list of patents to its filters and to the map. Without it, the whole list shows.
 
 const PAGE = 100;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const YEAR = /^(18|19|20)\d\d$/;
 const [search, filter, year, dating, count, more, map] = ["search", "filter", "year", "dating", "count", "more", "map"].map((id) => document.getElementById(id));
 const plain = (text) => text.toLowerCase().normalize("NFKD").replace(/\p{M}/gu, "");
@@ -65,6 +66,24 @@ function choose(patent) {
   document.getElementById("pointed").replaceChildren(copy);
 }
 
+// To the nearest point in the arrow's direction, rather ahead than aside. It begins at the edge.
+function moveOnMap(event) {
+  if (!ARROWS[event.key] || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  const [right, down] = ARROWS[event.key];
+  const placeOf = ({ cx, cy }) => [cx.baseVal.value, cy.baseVal.value];
+  const isOnMap = (patent) => patent?.point?.matches(":not(.faded)");
+  const { width, height } = map.viewBox.baseVal;
+  const from = isOnMap(chosen) ? placeOf(chosen.point) : [(width * (1 - right)) / 2, (height * (1 - down)) / 2];
+  const steps = patents.filter(isOnMap).map((patent) => {
+    const [x, y] = placeOf(patent.point).map((value, axis) => value - from[axis]);
+    return { patent, ahead: x * right + y * down, aside: Math.abs(x * down + y * right) };
+  });
+  const cost = ({ ahead, aside }) => ahead + 2 * aside;
+  const [nearest] = steps.filter(({ ahead }) => ahead > 0).sort((one, other) => cost(one) - cost(other));
+  if (nearest) choose(nearest.patent);
+}
+
 // A link to a patent's row finds it, whatever the filters hide.
 function followLink() {
   const patent = patents.find(({ row }) => `#${row.id}` === location.hash);
@@ -89,6 +108,7 @@ more.onclick = () => {
   limit = Infinity;
   show();
 };
+if (map) map.onkeydown = moveOnMap;
 if (dating) dating.onchange = showDating;
 window.onhashchange = followLink;
 for (const controls of document.querySelectorAll(".controls")) controls.hidden = false;
