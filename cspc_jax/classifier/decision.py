@@ -75,7 +75,7 @@ def _trust(best: Label, levels: Levels) -> tuple[str, str]:
         if score >= _TRUSTED_FROM:
             return code, (
                 f"Trust only {code} ({score:.0%}). No code within it stands out, "
-                f"so one of the less likely {path[0].symbol} ({path[0].score:.0%}) comes first."
+                f"so a code in the less likely {path[0].symbol} ({path[0].score:.0%}) comes first."
             )
     return "", f"Trust none of these codes: no subclass scores {_TRUSTED_FROM:.0%}."
 

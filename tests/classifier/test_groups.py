@@ -162,7 +162,7 @@ def test_it_says_how_deep_it_can_be_trusted(ready):
         (
             *(0.37, 0.72, "C07D"),
             "Trust only C07D (72%). No code within it stands out, "
-            "so one of the less likely A61K (37%) comes first.",
+            "so a code in the less likely A61K (37%) comes first.",
         ),
     ],
 )
