@@ -1,7 +1,7 @@
 // Users' text only ever enters the page as text nodes.
 
 // In Chinese, Japanese and Korean a word may begin and end anywhere.
-export const SPACED_LETTER = "[\\p{sc=Latin}\\p{sc=Greek}\\p{sc=Cyrillic}]";
+const SPACED_LETTER = "[\\p{sc=Latin}\\p{sc=Greek}\\p{sc=Cyrillic}]";
 
 export const byId = (id) => document.getElementById(id);
 
@@ -9,6 +9,12 @@ export function element(tag, properties, ...children) {
   const node = Object.assign(document.createElement(tag), properties);
   node.append(...children);
   return node;
+}
+
+// `pattern` matches whole words, in any case, and has no capturing group.
+export function withMarks(text, pattern) {
+  const pieces = text.split(new RegExp(`(?<!${SPACED_LETTER})(${pattern})(?!${SPACED_LETTER})`, "iu"));
+  return pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
 }
 
 export const percent = (score) => `${Math.round(100 * score)}%`;

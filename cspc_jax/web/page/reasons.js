@@ -1,7 +1,7 @@
 // Draws one patent's subclasses, and the reasons for the one that is chosen.
 
 import { bestCodes, groupTree, isCaption, linked, meaning, sentence } from "./codes.js";
-import { SPACED_LETTER, byId, editionOf, element, note, percent, remarksOn } from "./dom.js";
+import { byId, editionOf, element, note, percent, remarksOn, withMarks } from "./dom.js";
 import { showSearch, tickBox } from "./search.js";
 
 const FULL_SHADE = 16; // Doublings of the odds.
@@ -27,8 +27,7 @@ function labelCard(label, subclass, hasGroups, onChoice) {
 // Neighbouring words share one mark, and so read as a phrase.
 function marked(text, words) {
   const word = `(?:${words.flatMap((each) => each.spellings).join("|")})`; // They are letters only.
-  const run = new RegExp(`(?<!${SPACED_LETTER})(${word}(?:[ -]${word})*)(?!${SPACED_LETTER})`, "iu");
-  return words.length ? text.split(run).map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece)) : [text];
+  return words.length ? withMarks(text, `${word}(?:[ -]${word})*`) : [text];
 }
 
 // [1, 2, 3, 5] gives "1–3, 5".

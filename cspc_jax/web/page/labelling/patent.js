@@ -1,6 +1,6 @@
 // One patent, and a key for each label that it can get.
 
-import { SPACED_LETTER, byId, element, note } from "../dom.js";
+import { byId, element, note, withMarks } from "../dom.js";
 
 // By place on the keyboard, since Shift and the layout change what a digit's key types.
 const DIGITS = [..."1234567890"].map((digit) => ({ shown: digit, code: `Digit${digit}` }));
@@ -49,9 +49,7 @@ export function showChoices(choices, picked, onChoice) {
 function marked(text, terms) {
   const singular = (term) => term.replace(/(?<=.{2}[^siu])s$/, "");
   const words = terms.filter((term) => /^[\p{L}\p{M} ]+$/u.test(term)).map(singular).sort((a, b) => b.length - a.length);
-  if (!words.length) return [text];
-  const pieces = text.split(new RegExp(`(?<!${SPACED_LETTER})((?:${words.join("|")})s?)(?!${SPACED_LETTER})`, "iu"));
-  return pieces.map((piece, at) => (at % 2 ? element("mark", {}, piece) : piece));
+  return words.length ? withMarks(text, `(?:${words.join("|")})s?`) : [text];
 }
 
 const step = ({ label, is_confirmed, source, day }) => `${shownLabel(label) || "no label"}${is_confirmed ? ", confirmed" : ""} (${source}, ${day})`;
