@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cspc_jax.errors import CspcError
-from cspc_jax.patents import foreign_wording, limits
+from cspc_jax.patents import limits
+from cspc_jax.patents.claim_wording import OWN_NUMBER
 from cspc_jax.patents.numbering import CANCELED, split_claims
 from cspc_jax.patents.references import STRUCK_OUT, referenced_claims
 
@@ -32,16 +33,6 @@ class PrintedClaim(NamedTuple):
     tagged: Sequence[int] = ()
 
 
-_OWN_NUMBER = re.compile(
-    rf"(?:[\[【(]?(?:claim|{foreign_wording.CLAIM}"
-    rf"(?=\s?\d+(?:[.:\]】]|\s{foreign_wording.NOT_CITED}|$)))\s?"
-    r"|\(|\[)?(\d{1,5})"
-    r"(?:\s?(?:[.:](?!\d)|[)\]】、．]|[-–]\s)[\s.)]*|\s(?=(?:An?|The)\s|[가-힣])|$)"
-    r"(?:\((?:[a-z]+\s)?(?:original|amended|new|presented|withdrawn)\)\s?)?",
-    re.IGNORECASE,
-)
-
-
 def clean_text(text: str) -> str:
     return " ".join(text.split())
 
@@ -64,7 +55,7 @@ def parse_claims(claims: str | Iterable[str | Mapping[str, Any] | Claim | Printe
             text = re.sub(r" (?=[,.;]|$)", "", STRUCK_OUT.sub("", text))
         may_be_canceled = len(text) < 200 or "cancel" in opening or "deleted" in opening
         cancellation = CANCELED.match(text) if may_be_canceled else None
-        printed = _OWN_NUMBER.match(text)
+        printed = OWN_NUMBER.match(text)
         if cancellation:
             number = int(cancellation["first"] or claim.number or last + 1)
         else:

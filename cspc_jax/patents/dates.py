@@ -7,20 +7,28 @@ from typing import NamedTuple
 
 import dateutil.parser
 
-_YEAR = r"(?:18|19|20)\d\d"
-_FULL_YEAR = re.compile(rf"(?<!\d){_YEAR}(?!\d)|^{_YEAR}(?=\d{{4}}$)")
-_YEAR_FIRST = re.compile(rf"({_YEAR})(?:\D{{0,2}}(\d\d?)(?:\D{{0,2}}(\d\d?))?)?\D?(?!\d)")
-_YEAR_LAST = re.compile(rf"(\d\d?)([./-])(\d\d?)\2({_YEAR}|(?<!-)\d\d)\b")  # Not 23-01-05.
+YEAR = r"(?:18|19|20)\d\d"
+DATE_IN_TEXT = re.compile(
+    rf"(?<!\d)(?:{YEAR} ?[-./年년] ?\d\d? ?[-./月월] ?\d\d?(?: ?[日일])?|\d\d?[-./]\d\d?[-./]{YEAR}"
+    rf"|\b\d\d? [A-Z][a-z]{{2,8}} {YEAR}|\b[A-Z][a-z]{{2,8}}\.? ?\d\d?, ?{YEAR})(?!\d)"
+)
+_MONTH = r"[^\W\d]{3,10}\.?"
+DATE_IN_CELL = (  # With the forms that, in a text, might be a patent's or a section's number.
+    rf"(?:{DATE_IN_TEXT.pattern}|{YEAR}(?:0[1-9]|1[0-2])[0-3]\d|\d\d?[-./]\d\d?[-./]\d\d"
+    rf"|\d\d?\.?[- ](?:de )?{_MONTH}[- ](?:de )?(?:{YEAR}|\d\d)|{_MONTH} \d\d?,? {YEAR}"
+    r"|[令平昭]\w\d\d?年\d\d?月\d\d?日)(?!\d)"
+)
+
+_FULL_YEAR = re.compile(rf"(?<!\d){YEAR}(?!\d)|^{YEAR}(?=\d{{4}}$)")
+_YEAR_FIRST = re.compile(rf"({YEAR})(?:\D{{0,2}}(\d\d?)(?:\D{{0,2}}(\d\d?))?)?\D?(?!\d)")
+_YEAR_LAST = re.compile(rf"(\d\d?)([./-])(\d\d?)\2({YEAR}|(?<!-)\d\d)\b")  # Not 23-01-05.
 _NAMED_MONTH = re.compile(
     r"(?:(?P<before>\d\d?)[- ])?(?P<month>[^\W\d]{3,9})\.?[- ](?:(?P<after>\d\d?),? )?"
     r"(?P<year>\d{4}|\d\d)\b"
 )
-_YEAR_AND_NAME = re.compile(rf"^({_YEAR})[- ]([^\W\d]{{3,9}})[- ](\d\d?)\b")
-_LISTED = re.compile(  # One of several in a cell, perhaps beside its publication's number.
-    rf"(?<![\w/.-])(?:{_YEAR}(?:[./-]\d\d?[./-]\d\d?|[01]\d[0-3]\d|年\d\d?月\d\d?日)"
-    rf"|\d\d?[./-]\d\d?[./-](?:{_YEAR}|\d\d)"
-    rf"|(?:\d\d?[- ][A-Za-z]{{3,9}}[- ]|[A-Za-z]{{3,9}}\.? \d\d?, ){_YEAR})(?!\d)"
-)
+_YEAR_AND_NAME = re.compile(rf"^({YEAR})[- ]([^\W\d]{{3,9}})[- ](\d\d?)\b")
+# One of several in a cell, perhaps beside its publication's number.
+_LISTED = re.compile(rf"(?<![\w/.-]){DATE_IN_CELL}")
 _MONTHS = dateutil.parser.parserinfo()
 _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _FIRST_SERIAL_DAY = datetime.date(1899, 12, 30)

@@ -8,35 +8,35 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from cspc_jax.patents import foreign_wording
+from cspc_jax.patents.claim_wording import DELETED, FOREIGN_CLAIM, FOREIGN_HEADING, NOT_CITED
 
 _RANGE = r"(?P<first>\d{1,5})(?:\.?\s?(?:[-‐‑–—]|to|through|and|,)\s?(?P<last>\d{1,5}))?"
 CANCELED = re.compile(
-    rf"[\[【]?(?:claims?\s|{foreign_wording.CLAIM}\s?)?(?:{_RANGE})?[\s.:)\]】、．-]{{0,6}}"
+    rf"[\[【]?(?:claims?\s|{FOREIGN_CLAIM}\s?)?(?:{_RANGE})?[\s.:)\]】、．-]{{0,6}}"
     r"(?:[(\[]{1,2}\s?(?:cancell?ed|deleted)\b"
-    rf"|\W{{0,3}}(?:cancell?ed|deleted|withdrawn|{foreign_wording.CANCELED})\W*$)",
+    rf"|\W{{0,3}}(?:{DELETED}|withdrawn)\W*$)",
     re.IGNORECASE,
 )
 _MARKER = re.compile(
     r"(?<![^\s.。])(?P<open>[\[【(]?(?:Claim\s?|CLAIM\s?)|[\[【]claim\s?|Claims\s(?!\d+\.\s\D)"
-    rf"|[\[【]?(?![a-z])(?i:{foreign_wording.CLAIM})\s?|[(\[])?"
+    rf"|[\[【]?(?![a-z])(?i:{FOREIGN_CLAIM})\s?|[(\[])?"
     rf"{_RANGE}(?P<close>\s?[.):\]】、．]\)?|\s?[-–](?=\s)|(?=\s\([Cc]ancel|\s(?:An?|The)\s)|(?=\n)"
-    rf"|(?:(?<=청구항 \d)|(?<=청구항 \d\d))(?= {foreign_wording.NOT_CITED}))"
+    rf"|(?:(?<=청구항 \d)|(?<=청구항 \d\d))(?= {NOT_CITED}))"
     r"\s{0,8}(?=(?P<next>[^\W\d]|[(\[“\"]|(?<=】)\d|(?<=\s)\d{1,2}(?:[A-Z]|[-,]\w)"
     r"|(?<=\. )\d{1,4}[ -]?[^\W\d]))"
 )
 _NUMBER_BELONGS_TO_IT = re.compile(
-    rf"(?:\b(?:claims?|figs?\.?|figure|id nos?\.?)\s?|{foreign_wording.CLAIM} ?)\Z|\d\.\Z", re.I
+    rf"(?:\b(?:claims?|figs?\.?|figure|id nos?\.?)\s?|{FOREIGN_CLAIM} ?)\Z|\d\.\Z", re.I
 )
 _PREAMBLE = re.compile(
     r"\s*(?:[^.:\n]{0,60}\bclaim(?:s|ed)?\b[^.:\n\d]{0,30}[:.]?\s*){0,2}"
-    rf"|\s*[\[【]?{foreign_wording.CLAIMS_HEADING}[\]】:：]?\s*",
+    rf"|\s*[\[【]?{FOREIGN_HEADING}[\]】:：]?\s*",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?:[.。][)\]”\"]?|ed\))\s*\Z")
 _LIST_GOES_ON = re.compile(r"(?:[:;,]|\band|\bor)\s*\Z")
 _CITES_A_CLAIM = re.compile(
-    rf"[^.;:。]{{0,200}}(?:\bclaims?\b|{foreign_wording.CLAIM}|제 ?\d+ ?항)", re.IGNORECASE
+    rf"[^.;:。]{{0,200}}(?:\bclaims?\b|{FOREIGN_CLAIM}|제 ?\d+ ?항)", re.IGNORECASE
 )
 _ARTICLE = re.compile(r"(?:An?|The)\s")
 _BAR = re.compile(r" \|\s(?:(?<=[.。] \|\s)|(?=\d{1,5}(?:-\d{1,5})?\.\s))")  # Derwent's separator.
@@ -99,7 +99,7 @@ def _starts(text: str) -> Iterator[_Start]:
     for marker in _markers(text):
         place, first = marker.start(), int(marker["first"])
         before = text[max(0, place - 20) : place]
-        opening = re.sub(foreign_wording.CLAIM, "claim", (marker["open"] or "").lower())
+        opening = re.sub(FOREIGN_CLAIM, "claim", (marker["open"] or "").lower())
         style = opening + marker["close"].strip() or "bare"
         is_first = _is_preamble(text, place)
         if _NUMBER_BELONGS_TO_IT.search(before) and not is_first:

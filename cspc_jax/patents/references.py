@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from cspc_jax.patents.foreign_wording import foreign_references
+from cspc_jax.patents.foreign_references import foreign_references
 
 _THROUGH = r"(?:[-‐‑–—−~～〜]|to|through|thru)"
 _NOT_A_QUANTITY = r"(?![.,]?\d|\s?(?:%|°|(?:wt|vol|mol|[mcnkµμ]?[mgl]|ppm|percent|parts)\b))"

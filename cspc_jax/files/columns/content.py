@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cspc_jax.files.cells import is_placeholder, without_markup
-from cspc_jax.patents import foreign_wording
+from cspc_jax.patents.claim_wording import CITES, FIRST_CLAIM, FORMAL_TRANSITION, claim_number_of
+from cspc_jax.patents.dates import DATE_IN_CELL, YEAR
 from cspc_jax.patents.language import UNSPACED
 from cspc_jax.patents.symbols import is_indexing_code, parse_codes
 
@@ -56,12 +57,6 @@ TEXTS = SENTENCES | {Kind.WORDS, Kind.PHRASE}
 LONGEST_TITLE = 20  # Words, in a usual cell.
 _START = 1500  # Characters of a cell that are looked at.
 _PROSE_WORDS, _PHRASE_WORDS = 35, 5
-_YEAR, _MONTH = r"(?:18|19|20)\d\d", r"[^\W\d]{3,10}\.?"
-_DATE = (
-    rf"(?:{_YEAR}(?:0[1-9]|1[0-2])[0-3]\d|{_YEAR} ?[-./年년] ?\d\d? ?[-./月월] ?\d\d? ?[日일.]?"
-    rf"|\d\d?[-./]\d\d?[-./](?:\d\d){{1,2}}|\d\d?\.?[- ](?:de )?{_MONTH}[- ](?:de )?\d{{2,4}}"
-    rf"|{_MONTH} \d\d?,? {_YEAR}|[令平昭]\w\d\d?年\d\d?月\d\d?日)(?!\d)"
-)
 _NUMBER = (
     r"(?:(?:[A-Z]{2}[ -]?[A-Z]{0,2}|PCT/[A-Z]{2}|[特実再][開表願公許登][平昭]?第?)"
     r"[ -]?\d[\d ,./-]{3,16}[\dX]"
@@ -71,14 +66,14 @@ _NUMBER = (
 _SHAPES = {
     kind: re.compile(pattern, re.DOTALL)
     for kind, pattern in {
-        Kind.YEAR: _YEAR,
+        Kind.YEAR: YEAR,
         Kind.COUNT: r"-?\d{1,5}(?:[.,]\d{1,2})?\.?",
         Kind.FLAG: r"(?i:y|n|yes|no|true|false|nein|oui|non|sí|sim|não|да|нет|[是否有無无])",
         Kind.MARK: r"(?i:[a-z]{1,2}|\W)",
         Kind.LINK: r"(?:https?://|www\.)\S+",
-        Kind.DATE: rf"{_DATE}(?:[T ]\d\d?:.*|\s*[;|\n(].*)?",
+        Kind.DATE: rf"{DATE_IN_CELL}(?: ?\.)?(?:[T ]\d\d?:.*|\s*[;|\n(].*)?",
         Kind.DIGITS: r"\d+(?:[.,]\d+E\+\d+)?",
-        Kind.DATED_NUMBER: rf"{_NUMBER}\s+{_DATE}.*",
+        Kind.DATED_NUMBER: rf"{_NUMBER}\s+{DATE_IN_CELL}.*",
         Kind.NUMBER: rf"{_NUMBER}(?:\s*[;|,\n].*)?",
     }.items()
 }
@@ -88,13 +83,7 @@ _SERIAL = re.compile(r"[34]\d{4}")
 _DIGIT = re.compile(r"\d")
 _MORE_THAN_A_TAG = re.compile(r"[^\W\d]{4}|\d{3}")
 _FILE_INDEX = re.compile(r"/\d+(?:@[A-Z]|[ ,]\d{3}(?![\d/])| [A-Z](?![\w(]))")
-_FIRST_CLAIM = re.compile(
-    rf"(?:.{{0,40}}:\s*)?\W?(?:(?:claim|{foreign_wording.CLAIM}) ?\d|\d\d? ?[.)、] ?[^\W\d])", re.I
-)
-_AS_IN_A_CLAIM = re.compile(
-    r"comprising|wherein|consisting of|characteri[sz]ed|of claim \d|gekennzeichnet|caract[eé]ri[sz]"
-    r"|отличающ|其特[征徵]|を特徴とする|특징으로 하는"
-)
+_LEAD = re.compile(r"(?:[^:\n]{0,40}:\s*)?\W?")  # Such as "What is claimed is:".
 _STOP_WITHIN = re.compile(r"[^\W\d]{3}\. +[A-ZА-Я]|。.")
 _COMPANY = re.compile(
     r"\b(?:inc|corp|corporation|co|company|ltd|limited|llc|plc|gmbh|ag|kg|s\.?a|sas|sarl|s\.?l|ltda"
@@ -174,14 +163,20 @@ def _kind(text: str) -> Kind:
     words = _words(text)
     if words < _PROSE_WORDS and _COMPANY.search(text) and (words < 9 or ";" in text):
         return Kind.COMPANY
-    is_one_claim = _AS_IN_A_CLAIM.search(text) and not _STOP_WITHIN.search(text)
+    is_worded = FORMAL_TRANSITION.search(text) or CITES.search(text)
+    is_one_claim = is_worded and not _STOP_WITHIN.search(text)
     is_sentence = words >= _PROSE_WORDS or (words > 1 and re.search(r"\w\w[.。]$", text))
-    if (words > 2 and _FIRST_CLAIM.match(text)) or (is_one_claim and is_sentence):
+    if (words > 2 and _is_numbered(text)) or (is_one_claim and is_sentence):
         return Kind.CLAIMS
     if is_sentence:
         return Kind.PROSE
     is_long = words >= _PHRASE_WORDS and not re.search("[;,|、]", text)
     return Kind.PHRASE if is_long or _AS_IN_A_TITLE.search(text) else Kind.WORDS
+
+
+def _is_numbered(text: str) -> bool:
+    starts = text, _LEAD.sub("", text, count=1)
+    return any(FIRST_CLAIM.match(start) or claim_number_of(start) for start in starts)
 
 
 def _leading_codes(text: str) -> list[str]:

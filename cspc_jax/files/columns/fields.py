@@ -13,7 +13,7 @@ from cspc_jax.files.columns.unpadded import with_slashes
 from cspc_jax.files.debris import bare_abstract, bare_title, without_label
 from cspc_jax.files.entries import Entry, Issue, Location, ReadOptions, Row
 from cspc_jax.files.languages import untagged
-from cspc_jax.patents.dates import earliest_of, is_one_date
+from cspc_jax.patents.dates import DATE_IN_CELL, earliest_of, is_one_date
 from cspc_jax.patents.identity import is_rounded
 from cspc_jax.patents.record import UNNUMBERED, Patent
 from cspc_jax.patents.symbols import parse_codes, subclasses_of, unreadable_codes
@@ -29,7 +29,7 @@ _MEMBER = re.compile(rf"(?:\A|\n)\({_NUMBER}\)\s*")
 _SOURCE = re.compile(rf"\ASource: ?{_NUMBER}\s*")  # PatBase's name for that member.
 _PUBLICATION = re.compile(
     rf"(?P<number>{_NUMBER})(?:\s+(?P<kind>[A-Z]\d?))?\s+"
-    r"(?P<date>\d{4}-\d\d-\d\d|\d\d? [A-Z][a-z]{2} \d{4})(?P<rest>[^;\n]*)"
+    rf"(?P<date>{DATE_IN_CELL})(?P<rest>[^;\n]*)"
 )
 _NEXT_NUMBER = re.compile(rf"[\r\n]|\s?[;|]\s*(?={_NUMBER})")
 _OF_SERVICES_THAT_SORT = re.compile(r"\s*[A-H]\d\d[A-Z]-\d{3}/")  # Derwent's and Orbit's spelling.

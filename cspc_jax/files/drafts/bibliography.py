@@ -8,8 +8,9 @@ from collections.abc import Sequence
 
 from cspc_jax.files.drafts.blocks import Block, of_part
 from cspc_jax.files.drafts.lines import Line
-from cspc_jax.files.drafts.wording import DATE, PUBLICATION_NUMBER
+from cspc_jax.files.drafts.wording import PUBLICATION_NUMBER
 from cspc_jax.files.entries import Issue
+from cspc_jax.patents.dates import DATE_IN_TEXT
 
 _OFFICES = {
     "US": r"united ?states|\bu\.?s\.? ?patent",
@@ -74,7 +75,7 @@ def numbers_of(blocks: Sequence[Block]) -> list[str]:
 def _labelled_number(blocks: Sequence[Block], front: Sequence[str]) -> str:
     own = _with_digits(" ".join(_texts(blocks, "number")))
     if not _BARE_NUMBER.search(own):
-        own += " " + DATE.sub("", _beside(blocks, "date", "kind", "office"))
+        own += " " + DATE_IN_TEXT.sub("", _beside(blocks, "date", "kind", "office"))
     if found := PUBLICATION_NUMBER.search(own):
         return _spelt(found)
     about = " ".join([*_texts(blocks, "office", "kind", "number"), *front[:8]])
@@ -97,14 +98,16 @@ def date_of(blocks: Sequence[Block]) -> str:
     blocks = _before_citations(blocks)
     own = _with_digits(" ".join(_texts(blocks, "date")))
     texts = (own, _beside(blocks, "number", "kind", "office"), _beside(blocks, "ipc"))
-    found = re.fullmatch(r"\d{8}", own) or next(filter(None, map(DATE.search, texts)), None)
+    found = re.fullmatch(r"\d{8}", own) or next(filter(None, map(DATE_IN_TEXT.search, texts)), None)
     return found[0] if found else ""
 
 
 def running_date(lines: Sequence[Line]) -> str:
     """China prints it under the number in the margin, which is all that a copy may have of it."""
     pairs = itertools.pairwise(_with_digits(line.text) for line in lines[:_FRONT_LINES])
-    return next((b for a, b in pairs if PUBLICATION_NUMBER.fullmatch(a) and DATE.fullmatch(b)), "")
+    return next(
+        (b for a, b in pairs if PUBLICATION_NUMBER.fullmatch(a) and DATE_IN_TEXT.fullmatch(b)), ""
+    )
 
 
 def codes_of(blocks: Sequence[Block], scheme: str) -> tuple[list[str], list[Issue]]:

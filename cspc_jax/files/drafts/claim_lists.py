@@ -9,9 +9,7 @@ from cspc_jax.files.drafts.blocks import ONE_EACH, Block, of_part
 from cspc_jax.files.drafts.headings import key_of, without_numbering
 from cspc_jax.files.drafts.lines import Line
 from cspc_jax.files.drafts.wording import (
-    CITES,
     PUBLICATION_NUMBER,
-    TRANSITION,
     ends_sentence,
     hangs,
     has_words,
@@ -20,19 +18,16 @@ from cspc_jax.files.drafts.wording import (
 )
 from cspc_jax.files.drafts.wrapping import unwrapped
 from cspc_jax.files.entries import Issue
-from cspc_jax.patents import foreign_wording
+from cspc_jax.patents.claim_wording import (
+    CITES,
+    CLAIM,
+    FIRST_CLAIM,
+    NUMBERED,
+    TRANSITION,
+    claim_number_of,
+)
 from cspc_jax.patents.numbering import CANCELED, split_claims
 
-FIRST_CLAIM = re.compile(
-    rf"[\[【]?(?:claim|{foreign_wording.CLAIM}|第) ?[1１](?:項?[.):\]】]| ?\(|$)"
-    r"|[1１](?:\.?\s?[-–]\s?\d+)?\s?(?:[.):、．](?!\d+\b)|\((?=cancel))",
-    re.IGNORECASE,
-)
-_NUMBERED = re.compile(
-    rf"[\[【(]?(?:claims?|{foreign_wording.CLAIM})\s?\d|[\[(]?\d{{1,4}}\s?(?:[-–.):\]、．]"
-    rf"|\s(?:An?|The)\s)|\d{{1,3}}\s[가-힣]",
-    re.IGNORECASE,
-)
 _NUMBER = r"[\W\d]*(?:claim \d+\W+)?(?:\([\w ]+\) )?"
 _NAMES_A_THING = re.compile(  # "A fan with blades", but not "A fan draws in air".
     rf"{_NUMBER}(?:an?|eine?|une?|uma?)\s\S+?(?:\s(?!(?:an?|the)\s)[\w-]+(?<![^s]s)){{0,4}}?"
@@ -41,16 +36,15 @@ _NAMES_A_THING = re.compile(  # "A fan with blades", but not "A fan draws in air
     re.IGNORECASE,
 )
 _STATES_A_FACT = re.compile(rf"{_NUMBER}(?:the|it|this|each|we)\s(?!use\b)", re.IGNORECASE)
-_CLAIM = rf"(?:claim|{foreign_wording.CLAIM})"
 _HEADED = re.compile(  # "Claim 2 (Method claim)", "Claim 2 - Method"
-    rf"(?P<number>{_CLAIM} ?\d{{1,4}})\s?"
+    rf"(?P<number>{CLAIM} ?\d{{1,4}})\s?"
     r"(?:[(\[（](?P<remark>[^()\[\]（）]{1,60})[)\]）]\s?[.:：]?|[.:]|[-–—]|$)"
     r"\s*(?P<rest>.*)",
     re.IGNORECASE,
 )
-_HAS_A_NUMBER = re.compile(rf"(?:{_CLAIM}s? )?\d{{1,4}}(?:[.):](?!\d)|$)", re.IGNORECASE)
+_HAS_A_NUMBER = re.compile(rf"(?:{CLAIM}s? )?\d{{1,4}}(?:[.):](?!\d)|$)", re.IGNORECASE)
 _KIND_OF_CLAIM = re.compile(r"\A(?:Ind|D)ependent (?=Claim \d)")
-_OWN_LINE = re.compile(rf"\d{{1,4}}[.)]?|(?![a-z])(?i:{_CLAIM}) ?\d{{1,4}}\.")
+_OWN_LINE = re.compile(rf"\d{{1,4}}[.)]?|(?![a-z])(?i:{CLAIM}) ?\d{{1,4}}\.")
 _TAIWANESE = re.compile(r"\A[【\[]第 ?(\d{1,4}) ?項[】\]]")
 _GROUP = re.compile(r"(?:[\w/-]+ ){0,3}claims?(?: set)?(?: [\d(][^.]{0,40})?:?", re.IGNORECASE)
 _NONE_YET = re.compile(
@@ -73,22 +67,11 @@ _ABBREVIATION = re.compile(  # With the start of the next line.
     r"\b(?:ca|bzw|ggf|(?![ap]\.m)[A-Za-z]\.[A-Za-z])\.\n+.\Z"
     r"|\b(?i:figs?|n[or]s?|approx|gew|vol|wt|[a-z])\.\n+[^A-ZÀ-Þ]\Z"
 )
-_OWN_NUMBER = re.compile(
-    rf"[\[【]?{_CLAIM} ?(\d{{1,4}})(?:[.:\]】]|$)"
-    r"|(\d{1,4}) ?[.、．](?!\d)",
-    re.IGNORECASE,
-)
 # An inserted "2a.", or the brackets of changes that were printed.
 _ODD_NUMBER = re.compile(r"(?:\d{1,3}[a-zA-Z]\.|(?:\d{1,3}\.)?\[\d{1,3}\.\]) (?:An?|The) ")
 _ECHO = 0.3
 _LONGEST_REMARK = 50
 _ENOUGH_LINES = 200  # To tell whether a list is of claims.
-
-
-def claim_number_of(text: str) -> int:
-    """That a line begins with, or 0."""
-    found = _OWN_NUMBER.match(text)
-    return int(found[1] or found[2]) if found else 0
 
 
 def with_claims_found(blocks: Sequence[Block], is_plain: bool) -> list[Block]:
@@ -99,7 +82,7 @@ def with_claims_found(blocks: Sequence[Block], is_plain: bool) -> list[Block]:
     """
     blocks = [_tidied(block) if block.part == "claims" else block for block in blocks]
     real = _with_claims(blocks, is_plain)
-    first = next((x for block in real for x in block.texts if _NUMBERED.match(x)), "")
+    first = next((x for block in real for x in block.texts if NUMBERED.match(x)), "")
     if not real:
         _mark_list(blocks, len(blocks), 1, is_plain and not of_part(blocks, "description"))
     elif not first and not any(ends_sentence(x) or TRANSITION.search(x) for x in real[0].texts):
@@ -119,7 +102,7 @@ def with_claims_found(blocks: Sequence[Block], is_plain: bool) -> list[Block]:
 
 def _with_claims(blocks: Sequence[Block], is_plain: bool) -> list[Block]:
     headed = of_part(blocks, "claims")
-    numbered = [block for block in headed if any(map(_NUMBERED.match, block.texts))]
+    numbered = [block for block in headed if any(map(NUMBERED.match, block.texts))]
     return numbered or [block for block in headed if _is_claims_without_numbers(block, is_plain)]
 
 
@@ -158,7 +141,7 @@ def claims_in(blocks: Sequence[Block], is_published: bool) -> tuple[list[str], l
             raise CspcError(f"it has a second set of claims; {ONE_EACH}")
         notes.append(Issue("a second set of claims, left out", sets[-1].name))
     lines = (english or sets)[0].lines
-    first = next((at for at, line in enumerate(lines) if _NUMBERED.match(line.text)), 0)
+    first = next((at for at, line in enumerate(lines) if NUMBERED.match(line.text)), 0)
     if TRANSITION.search(lead := " ".join(line.text for line in lines[:first])):
         first = 0  # It is a claim that has lost its number.
     elif ends_sentence(lead) and not is_published and "claim" not in lead.lower():
@@ -191,7 +174,7 @@ def _text_and_remarks(lines: Sequence[Line]) -> tuple[list[Line], list[str]]:
     """A remark says that it is one, or follows a claim's end in another dress than the claim."""
     kept, remarks, is_within = list[Line](), list[str](), False
     for line in lines:
-        if kept and not _NUMBERED.match(line.text):
+        if kept and not NUMBERED.match(line.text):
             is_set_off = line.is_remark and not kept[-1].is_remark and ends_sentence(kept[-1].text)
             if is_within and not line.is_apart:
                 continue
@@ -212,7 +195,7 @@ def _text_and_remarks(lines: Sequence[Line]) -> tuple[list[Line], list[str]]:
 
 def _sentence_and_rest(claim: str) -> tuple[str, str]:
     """A claim is one sentence. A heading or a signature may follow it without a gap."""
-    start = _NUMBERED.match(claim)
+    start = NUMBERED.match(claim)
     for stop in _FULL_STOP.finditer(claim, start.end() + 3 if start else 0):
         if not _ABBREVIATION.search(claim[max(stop.start() - 10, 0) : stop.end() + 1]):
             return claim[: stop.start()], claim[stop.end() :]
@@ -236,7 +219,7 @@ def _sets(blocks: Sequence[Block]) -> list[Block]:
     """A heading starts another set only if the count starts again."""
     sets: list[Block] = []
     for block in of_part(blocks, "claims"):
-        first = next(filter(_NUMBERED.match, block.texts), "")
+        first = next(filter(NUMBERED.match, block.texts), "")
         if sets and not FIRST_CLAIM.match(first):
             sets[-1].lines += block.lines
         else:
@@ -307,7 +290,7 @@ def _tidied(block: Block) -> Block:
     lines = [line for line in lines if not _is_group(line)]
     lines = list(_with_numbers_joined([_without_remark(line) for line in lines]))
     ones = [at for at, line in enumerate(lines) if line.text.startswith("1. ")]
-    if len(ones) > 1 and len(ones) == sum(bool(_NUMBERED.match(line.text)) for line in lines):
+    if len(ones) > 1 and len(ones) == sum(bool(NUMBERED.match(line.text)) for line in lines):
         for number, at in enumerate(ones, start=1):  # Markdown counts for those who don't.
             lines[at] = lines[at]._replace(text=f"{number}{lines[at].text[1:]}")
     return Block(block.part, block.name, lines, block.level)
@@ -318,7 +301,7 @@ def _is_group(line: Line) -> bool:
         return False
     if line.level and _GROUP.fullmatch(name := without_numbering(line.text)) and name[-1] in "sS":
         return True
-    if _NUMBERED.match(line.text) or ends_sentence(line.text):
+    if NUMBERED.match(line.text) or ends_sentence(line.text):
         return False
     is_heading = line.level or (line.text[0].isupper() and line.text.rstrip(":")[-1] in "sS)")
     return bool(is_heading and (_GROUP.fullmatch(line.text) or line.level) and "," not in line.text)

@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from cspc_jax.files.drafts.wording import CITES, TRANSITION, ends_sentence, has_words, width_of
-from cspc_jax.patents import foreign_wording
+from cspc_jax.files.drafts.wording import ends_sentence, has_words, width_of
+from cspc_jax.patents.claim_wording import CITES, CLAIM, DELETED, TRANSITION
 
 Row = Sequence[str]  # A cell may have several paragraphs.
 
 _NUMBER = re.compile(  # A claim's, or a feature's: "1", "Claim 1", "1[a]", "[1.2]", "M1.2", "(b)".
-    rf"(?:[\[(【]?(?:claim|{foreign_wording.CLAIM}|M)? ?(?P<claim>\d{{1,4}})"
+    rf"(?:[\[(【]?(?:{CLAIM}|M)? ?(?P<claim>\d{{1,4}})"
     r"(?:[.-]\d\d?|(?:[. ]{0,2}[\[(]|[.-]?)(?:pre\w*|(?-i:[a-z]))\b)?"
     r"[.:)\]】、]{0,2}|[\[(](?:pre\w*|[a-z])[)\]])"
     r"(?:\s+|$|(?<=[.、】])(?=\D))",
     re.IGNORECASE,
 )
-_OF_CLAIMS = re.compile(rf"claim|limitation|merkmal|{foreign_wording.CLAIM}", re.IGNORECASE)
+_OF_CLAIMS = re.compile(rf"{CLAIM}|limitation|merkmal", re.IGNORECASE)
 _LATEST = re.compile(r"amended|revised|proposed|geändert|修改后|補正後|보정 ?후", re.IGNORECASE)
-_CANCELED = re.compile(r"\W*(?:cancell?ed|deleted)\W*", re.IGNORECASE)
+_CANCELED = re.compile(rf"\W*{DELETED}\W*", re.IGNORECASE)
 _A_FEATURES_END = re.compile(r"(?:[;:,；：，、]|\band|\bund)\Z")
 _LONGEST_HEADER = 80
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cspc_jax.files.drafts.claim_lists import claim_number_of
 from cspc_jax.files.drafts.lines import Line
-from cspc_jax.files.drafts.wording import CITES, TRANSITION, ends_sentence
+from cspc_jax.files.drafts.wording import ends_sentence
 from cspc_jax.files.entries import Issue
+from cspc_jax.patents.claim_wording import CITES, TRANSITION, claim_number_of
 from cspc_jax.patents.identity import letters, publication_of
 from cspc_jax.patents.record import Patent
 

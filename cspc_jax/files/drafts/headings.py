@@ -4,7 +4,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from cspc_jax.patents import foreign_wording
+from cspc_jax.patents.claim_wording import FOREIGN_HEADING
 from cspc_jax.patents.numbering import CANCELED
 
 # Spaces, signs, case and accents do not count, neither here nor in a heading.
@@ -34,7 +34,7 @@ _NAMES = {
         | invention claimed is) ((is|are|as|and|the|herein) [a-z]{{0,90}})?
         | (發明|新型)? 申請專利範圍 | 実用新案登録請求の範囲
         | 청구항 | schutzansprüche | rivendicazioni | формула (изобретения|полезной модели)
-        | {foreign_wording.CLAIMS_HEADING.replace(" ?", "")}
+        | {FOREIGN_HEADING.replace(" ?", "")}
     """,
     "aside": r"""
         cross references? (to [a-z]{0,40})? | (reference to)? related (us)? (patent)? applications?

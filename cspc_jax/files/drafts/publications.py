@@ -8,12 +8,10 @@ from cspc_jax.files.debris import without_closing
 from cspc_jax.files.drafts import front_page
 from cspc_jax.files.drafts.bibliography import has_code
 from cspc_jax.files.drafts.blocks import Block, of_part
-from cspc_jax.files.drafts.claim_lists import FIRST_CLAIM
 from cspc_jax.files.drafts.headings import Heading, label_and_value
 from cspc_jax.files.drafts.lines import Line
 from cspc_jax.files.drafts.titles import is_a_sentence, is_cover_line
 from cspc_jax.files.drafts.wording import (
-    DATE,
     PUBLICATION_NUMBER,
     ends_sentence,
     hangs,
@@ -24,6 +22,8 @@ from cspc_jax.files.drafts.wording import (
     overlap,
     stems_of,
 )
+from cspc_jax.patents.claim_wording import FIRST_CLAIM
+from cspc_jax.patents.dates import DATE_IN_TEXT
 
 # The labels of search services, which stand with or without a colon before their values.
 _LABELS = {
@@ -201,7 +201,7 @@ def _may_be_a_title(text: str) -> bool:
     return has_words(text) and not (
         is_cover_line(text)
         or has_code(text)
-        or DATE.search(text)
+        or DATE_IN_TEXT.search(text)
         or PUBLICATION_NUMBER.search(text)
         or _SERVICE.search(text)
         or re.search(r"\d,\d{3},\d{3}", text)

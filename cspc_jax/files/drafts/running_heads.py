@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from cspc_jax.files.drafts import front_page
-from cspc_jax.files.drafts.claim_lists import FIRST_CLAIM, claim_number_of
 from cspc_jax.files.drafts.headings import heading_of
 from cspc_jax.files.drafts.lines import Line
 from cspc_jax.files.drafts.titles import is_cover_line
-from cspc_jax.files.drafts.wording import DATE, PUBLICATION_NUMBER, has_words, is_prose
+from cspc_jax.files.drafts.wording import PUBLICATION_NUMBER, has_words, is_prose
+from cspc_jax.patents.claim_wording import FIRST_CLAIM, claim_number_of
+from cspc_jax.patents.dates import DATE_IN_TEXT
 
 _PAGE = re.compile(
     r"\b(?:page|seite|sheet|p[áa]g(?:ina|\.)) \d+(?: ?(?:/|of|von|de|sur) ?\d+)?\b|^- ?\d+ ?-$"
@@ -39,7 +40,7 @@ def without_running_heads(lines: Sequence[Line], is_published: bool) -> list[Lin
             return is_all or is_cover_line(rest) or bool(_serials(text))
         if rest != text and is_all:
             return is_published or is_repeated
-        is_reference = is_repeated and (is_cover_line(text) or bool(DATE.search(text)))
+        is_reference = is_repeated and (is_cover_line(text) or bool(DATE_IN_TEXT.search(text)))
         return (is_reference and has_words(text)) or bool(own & _serials(text))
 
     heads = [not fronts[at] and x.text in forms and is_head(x.text) for at, x in enumerate(lines)]
@@ -80,11 +81,11 @@ def _may_be_a_head(text: str) -> bool:
 
 
 def _serials(text: str) -> set[str]:
-    return {re.sub(r"\D", "", serial) for serial in _SERIAL.findall(DATE.sub("", text))}
+    return {re.sub(r"\D", "", serial) for serial in _SERIAL.findall(DATE_IN_TEXT.sub("", text))}
 
 
 def _rest(text: str) -> str:
-    return _PAGE.sub("", DATE.sub("", PUBLICATION_NUMBER.sub("", text))).strip()
+    return _PAGE.sub("", DATE_IN_TEXT.sub("", PUBLICATION_NUMBER.sub("", text))).strip()
 
 
 def _form(text: str) -> str:

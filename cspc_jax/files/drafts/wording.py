@@ -2,7 +2,6 @@
 
 import re
 
-from cspc_jax.patents import foreign_wording
 from cspc_jax.patents.language import UNSPACED, spaced
 
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
@@ -11,22 +10,6 @@ PUBLICATION_NUMBER = re.compile(
     r"(?<![A-Za-z])(?P<country>[A-Z]{2})[ /-]?(?P<series>RE|PP|PI|MU|[DHIMS])? ?"
     r"(?P<digits>\d(?:(?:[,/-]| ?/ ?|,? (?!\d{1,4}[.-]\d\d[.-]))?[\dO](?![A-Z]{2})){5,14})(?!\d)"
     r"(?:[ -]?\(?(?P<kind>[A-CEPSTUY][\dlI]?)\b\)?)?"
-)
-DATE = re.compile(
-    r"\b\d{4}[./-]\d\d?[./-]\d\d?(?!\d)|\b\d\d?[./]\d\d?[./]\d{4}\b"
-    r"|\d{4} ?[년年] ?\d\d? ?[월月] ?\d\d? ?[일日]"
-    r"|\b[A-Z][a-z]{2,8}\.? ?\d\d?, ?\d{4}\b|\b\d\d? [A-Z][a-z]{2,8} \d{4}\b"
-)
-CITES = re.compile(
-    r"\b(?:of|to|in|on)\s(?:\w+\s){0,4}claims?\s\d|(?:preceding|previous|foregoing)\sclaim"
-    rf"|[^\n【\[]{foreign_wording.CLAIM}|제 ?\d+ ?항에",
-    re.IGNORECASE,
-)
-TRANSITION = re.compile(
-    r"compris(?:ing|es)|consisting|wherein|characteri[sz]ed|gekennzeichnet|umfassend"
-    r"|caract[eé]ri[sz]"
-    r"|comprenant|compre+nd|其特[征徵]|一[种種]|を備え|を特徴とする|포함하는|특징으로",
-    re.IGNORECASE,
 )
 
 # Said to a reader, about rights, or about the document itself. Little of it is said of a device.

@@ -1,19 +1,9 @@
-"""How claims are worded in the languages of the large offices, other than English."""
+"""Which claims a claim refers to, in the languages of the large offices other than English."""
 
 import re
 import unicodedata
 
-CLAIM = (
-    r"(?:(?:patent)?anspr(?:uch(?:e?s)?|(?:ü|ue)chen?)|revendications?|reivindicaci[oó]n(?:es)?"
-    r"|reivindica[cç](?:[aã]o|[oõ]es)|rivendicazion[ei]|[权權]利要求书?|请求项|請求項|申請專利範圍|청구항)"
-)
-CLAIMS_HEADING = (
-    r"(?:(?:patent)?ansprüche|revendications|reivindicaciones|reivindicações|[权權]利要求书?"
-    r"|(?:特許)?請求の範囲|(?:특허)?청구(?:의)? ?범위)"
-)
-CANCELED = r"(?:gestrichen|entfällt|supprimée|annulée|cancelada|suprimida|[删刪]除|削除|삭제)"
-# After "청구항 1", these words show that it is a reference, and no claim's own number.
-NOT_CITED = r"(?!내지|또는|및|에|중)"
+from cspc_jax.patents.claim_wording import FOREIGN_CLAIM as CLAIM
 
 _THROUGH = r"(?:[-‐‑–—−－~～〜]|bis|à|a|al|até|hasta|至|到|から|乃至|ないし|내지|부터)"
 _OR = (
