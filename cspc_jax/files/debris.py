@@ -27,18 +27,22 @@ _LONGEST_CLOSING = 120
 
 
 def without_label(text: str) -> str:
-    """Such as "(57)【要約】"."""
+    """Such as "(57)【要約】", before or after a language's tag. Of tagged versions, one stays."""
+    return _after_labels(untagged(_after_labels(text)))
+
+
+def _after_labels(text: str) -> str:
     labels = _LABELS.match(text)
     return text[labels.end() :] if labels else text
 
 
 def bare_title(title: str, abstract: str) -> str:
-    return in_one_language(untagged(without_label(title)), is_title=True, abstract=abstract)
+    return in_one_language(without_label(title), is_title=True, abstract=abstract)
 
 
 def bare_abstract(abstract: str, title: str) -> str:
     """Without its label, translations, the title that its sheet repeats, and its drawing."""
-    abstract = in_one_language(untagged(without_label(abstract)))
+    abstract = in_one_language(without_label(abstract))
     return without_closing(_without_title(abstract, title.rstrip(".")))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from cspc_jax.files.cells import is_placeholder
 from cspc_jax.patents.language import ENGLISH, chance_of_english, language_of
 from cspc_jax.patents.record import Patent
 
@@ -38,7 +39,8 @@ def tagged_versions(text: str) -> list[tuple[str, str]]:
 
 def untagged(text: str) -> str:
     versions = tagged_versions(text)
-    return "\n".join(_of_one_language(versions)) if versions else text
+    filled = [(language, part) for language, part in versions if not is_placeholder(part)]
+    return "\n".join(_of_one_language(filled)) if versions else text
 
 
 def in_one_language(text: str, is_title: bool = False, abstract: str = "") -> str:

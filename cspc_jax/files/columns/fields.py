@@ -62,6 +62,7 @@ def entry_from_row(
         title = bare_title(_text(fields, "title"), abstract)
         abstract = bare_abstract(abstract, title)
         needs_description = options.descriptions or not (abstract or claims)
+        description = without_label(_text(fields, "description")) if needs_description else ""
         patent = Patent(
             id=number or entry.id,
             title=title,
@@ -69,7 +70,7 @@ def entry_from_row(
             claims=claims,
             ipc=ipc,
             cpc=cpc,
-            description=_text(fields, "description") if needs_description else "",
+            description=description,
             date=earliest_of(_text(fields, "date")),
         )
     except CspcError as error:
@@ -119,27 +120,27 @@ def _text(fields: Mapping[str, Any], field: str) -> str:
         raise CspcError("a field is not text", field)
     if field == "title" and len(parts) > 1:
         raise CspcError("several titles in one record", "give one record per patent")
-    return without_label(_plain("\n".join(map(cell_text, parts))))
+    return _plain("\n".join(map(cell_text, parts)))
 
 
 def _plain(text: str) -> str:
     text = _NO_ABSTRACT.sub("", without_markup(text).strip())
     if _MEMBER.match(text):
         text = _MEMBER.split(text)[1]
-    text = untagged(_SOURCE.sub("", text))
+    text = _SOURCE.sub("", text)
     return "" if is_placeholder(text) else text
 
 
 def _claims(fields: Mapping[str, Any]) -> str | list[Any]:
     cell = fields.get("claims")
     if not isinstance(cell, list | Mapping):
-        return numbered(_text(fields, "claims"), fields.get("claim_number"))
+        return numbered(without_label(_text(fields, "claims")), fields.get("claim_number"))
     if all(
         isinstance(c, Mapping) and "text" in c and c.keys() & {"number", "parents"} for c in cell
     ):
         return list(cell)  # As `cspc read` prints them.
     claims = contents(["" if c is None else c for c in cell] if isinstance(cell, list) else cell)
-    return [_plain(claim) if isinstance(claim, str) else claim for claim in claims]
+    return [untagged(_plain(claim)) if isinstance(claim, str) else claim for claim in claims]
 
 
 def _codes(scheme: str, fields: Mapping[str, Any]) -> tuple[str, list[str]]:
