@@ -17,9 +17,9 @@ from cspc_jax.landscape.active_learning.cold_start import Topic, topics_of
 from cspc_jax.landscape.active_learning.stopping import progress_of
 from cspc_jax.landscape.active_learning.strategies import LIKELY, USEFUL, next_keys
 from cspc_jax.landscape.evaluation.quality import training_summary
-from cspc_jax.landscape.labels.columns import USUAL_COLUMNS, LabelColumns
+from cspc_jax.landscape.labels.columns import LabelColumns
 from cspc_jax.landscape.project.examples import with_categories, with_examples
-from cspc_jax.landscape.project.folder import MANIFEST, Folder
+from cspc_jax.landscape.project.folder import MANIFEST, Folder, possible_label_columns
 from cspc_jax.landscape.project.intake import Intake, take_in
 from cspc_jax.landscape.project.options import IntakeOptions
 from cspc_jax.landscape.project.project import Project
@@ -148,7 +148,7 @@ class Landscape:
         """Rows with empty label columns. Fill them in, and give them to `train`."""
         if strategy not in (USEFUL, LIKELY) or count < 1:
             raise CspcError(f"--count must be at least 1, and --strategy {USEFUL} or {LIKELY}.")
-        entries = _entries(patents, columns)
+        entries = self._entries(patents, columns)
         output = _sheet_at(out, overwrite, entries) if out else None
         folder, view = self._viewing(entries, columns)
         project = view.project
@@ -199,7 +199,7 @@ class Landscape:
         as_frame: bool = False,
     ) -> Any:
         """For each row, or for all the project's: its id, and our columns of a sorted sheet."""
-        entries = _entries(patents, columns)
+        entries = self._entries(patents, columns)
         output = _sheet_at(out, overwrite, entries) if out else None
         folder, view = self._viewing(entries, columns)
         if output:
@@ -234,7 +234,7 @@ class Landscape:
         overwrite: bool = False,
     ) -> None:
         """`tables` and `doubts` are written too. `applicants` is a sheet of corrected joins."""
-        entries = _entries(patents, columns)
+        entries = self._entries(patents, columns)
         inputs = _output(path, overwrite, entries).inputs
         files = ReportFiles(path, inputs, overwrite, tables, applicants, doubts)
         folder, view = self._viewing(entries, columns)
@@ -251,7 +251,7 @@ class Landscape:
         needs_labels: bool = False,
     ) -> Iterator[tuple[Folder, Intake]]:
         """Nothing is saved yet."""
-        entries = _entries(patents, options.columns, options.label_columns) or []
+        entries = self._entries(patents, options.columns, options.label_columns) or []
         output = _output(self.folder, options.overwrite, entries)
         with Folder.editing(output, options, must_exist=kind is FileKind.LATER_EXPORT) as folder:
             before = folder.project
@@ -278,13 +278,12 @@ class Landscape:
             return folder, view_of_project(folder.project, ReadOptions(columns or {}).columns)
         return folder, view_of_files(folder.project, entries, self.folder)
 
-
-def _entries(
-    patents: Patents, columns: Mapping[str, str] | None, label_columns: Sequence[str] = ()
-) -> list[Entry] | None:
-    if patents is None:
-        return None
-    return list(entries_from(patents, columns, label_columns or USUAL_COLUMNS))
+    def _entries(
+        self, patents: Patents, columns: Mapping[str, str] | None, chosen: Sequence[str] = ()
+    ) -> list[Entry] | None:
+        if patents is None:
+            return None
+        return list(entries_from(patents, columns, possible_label_columns(self.folder, chosen)))
 
 
 def _output(path: PathLike, overwrite: bool, entries: Sequence[Entry] | None = None) -> Output:

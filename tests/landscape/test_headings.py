@@ -45,7 +45,8 @@ def write_jsonl(name, rows):
 def test_labels_that_look_like_codes_are_no_codes(landscape, column):
     rows, flags = coded(column), ["--label-column", column] * (column != "labels")
     assert "--column" not in landscape("train", write_csv("a.csv", rows[:4]), *flags)
-    landscape("train", write_csv("more.csv", rows[4:]))
+    assert "--column" not in landscape("train", write_csv("more.csv", rows[4:6]))
+    Landscape("p").train(rows[6:])
     landscape("add", write_csv("b.csv", [BELL | {"IPC": "B62J 3/00"}]))
     back = exported(landscape)
     assert [row[column] for row in back] == [*(row[column] for row in rows), ""]

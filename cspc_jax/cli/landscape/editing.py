@@ -54,7 +54,9 @@ def _label(arguments: argparse.Namespace) -> None:
     landscape, access = flags.landscape_at(arguments.out), Access()
     with (
         listen(_LOOPBACK, arguments.port) as listener,
-        landscape.label(flags.entries_of(arguments), **flags.options_of(arguments)) as session,
+        landscape.label(
+            flags.entries_of(arguments, arguments.out), **flags.options_of(arguments)
+        ) as session,
     ):
         print(f"Ready on {address_of(listener)}{access.path}", file=sys.stderr)
         print("Each label is saved at once. Ctrl+C ends it.", file=sys.stderr, flush=True)
@@ -83,7 +85,8 @@ def _start(arguments: argparse.Namespace) -> None:
 
 def _train(arguments: argparse.Namespace) -> None:
     landscape = flags.landscape_at(arguments.out)
-    landscape.train(flags.entries_of(arguments), needs_labels=True, **flags.options_of(arguments))
+    entries = flags.entries_of(arguments, arguments.out)
+    landscape.train(entries, needs_labels=True, **flags.options_of(arguments))
     flags.show(f"{landscape.quality()}\n\nProject: {arguments.out}")
 
 
@@ -95,9 +98,8 @@ def _audit(arguments: argparse.Namespace) -> None:
 
 def _add(arguments: argparse.Namespace) -> None:
     landscape = flags.landscape_at(arguments.model)
-    flags.show(
-        landscape.add(flags.entries_of(arguments), arguments.out, **flags.options_of(arguments))
-    )
+    entries = flags.entries_of(arguments, arguments.model)
+    flags.show(landscape.add(entries, arguments.out, **flags.options_of(arguments)))
 
 
 def _remove(arguments: argparse.Namespace) -> None:

@@ -76,10 +76,10 @@ def options_of(arguments: argparse.Namespace) -> dict[str, Any]:
     return given | {"columns": parse_columns(arguments.column)}
 
 
-def entries_of(arguments: argparse.Namespace) -> list["Entry"]:
-    from cspc_jax.landscape.labels.columns import USUAL_COLUMNS
+def entries_of(arguments: argparse.Namespace, project: Path | None = None) -> list["Entry"]:
+    from cspc_jax.landscape.project.folder import possible_label_columns
 
-    label_columns = getattr(arguments, "label_columns", ()) or USUAL_COLUMNS
+    label_columns = possible_label_columns(project, getattr(arguments, "label_columns", ()))
     files = Input(arguments, descriptions=True, label_columns=label_columns)
     files.tally.notes_duplicates = False  # A todo sheet repeats its export. Conflicts are named.
     entries = list(files)

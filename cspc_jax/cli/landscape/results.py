@@ -38,7 +38,7 @@ def add_commands(verbs: argparse._SubParsersAction) -> None:
 def _given(arguments: argparse.Namespace) -> dict[str, Any]:
     from cspc_jax.files.entries import parse_columns
 
-    patents = flags.entries_of(arguments) if arguments.files else None
+    patents = flags.entries_of(arguments, arguments.model) if arguments.files else None
     columns = parse_columns(arguments.column)
     return {"patents": patents, "columns": columns, "overwrite": arguments.overwrite}
 

@@ -46,7 +46,8 @@ def with_examples(project: Project, examples: Sequence[str], folder: Path) -> Pr
         project, category = project.with_history(history), history.named(name or known[0])
         assert category
         if user_path(example).is_file():
-            entries = list(entries_from(Path(example), label_columns=USUAL_COLUMNS))
+            labelling = *USUAL_COLUMNS, *project.label_columns.names
+            entries = list(entries_from(Path(example), label_columns=labelling))
             project, _, rows, _ = take_in(
                 project, entries, IntakeOptions(), folder, LabelColumns([]), FileKind.EXAMPLES
             )

@@ -3,11 +3,12 @@
 import contextlib
 import dataclasses
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from cspc_jax.errors import CspcError
+from cspc_jax.landscape.labels.columns import USUAL_COLUMNS
 from cspc_jax.landscape.project.learner import CODE_TITLES, ENCODER, KIND, Learner, Settings
 from cspc_jax.landscape.project.options import IntakeOptions
 from cspc_jax.landscape.project.project import Project
@@ -89,6 +90,16 @@ class Folder:
     def _write_manifest(self) -> None:
         settings = dataclasses.asdict(self.learner.settings)
         write_json(self.path / MANIFEST, {"format_version": FORMAT_VERSION, **settings})
+
+
+def possible_label_columns(path: Path | None, chosen: Sequence[str]) -> list[str]:
+    """For the reader, which would take categories that are named by codes for a patent's codes."""
+    stored = {}
+    if path and ((path := last_good(path)) / MANIFEST).exists():
+        stored = read_manifest(path / MANIFEST, KIND, FORMAT_VERSION)  # Formats 1 and 2 have them.
+        with refusing_damage(path, KIND):
+            stored |= read_records(path / STORE, "project")["project"]
+    return [*(chosen or USUAL_COLUMNS), *stored.get("label_columns", ())]
 
 
 def _check_target(output: Output) -> None:

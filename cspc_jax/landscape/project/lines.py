@@ -2,7 +2,7 @@
 
 import dataclasses
 import datetime
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from cspc_jax.files.cells import cell_text, unquoted
@@ -16,7 +16,6 @@ from cspc_jax.landscape.project.history import History
 from cspc_jax.landscape.project.project import Project
 from cspc_jax.landscape.project.result_columns import Stamp, our_columns
 from cspc_jax.landscape.project.rows import FACTS, Column, ProjectRow
-from cspc_jax.patents.record import Patent
 
 # The part of a patent to which a field's column adds.
 _PARTS = {"main_ipc": "ipc", "main_cpc": "cpc", "claim_number": "claims", "publication": "date"}
@@ -61,7 +60,7 @@ def read_lines(
         labelling[column_key(columns.names[0])] = own.names[0]
     headings = Headings(project, own.names)
     lines = [
-        _line(_unguessed(entry, labelling), headings, categories, labelling, label, is_empty)
+        _line(entry, headings, categories, labelling, label, is_empty)
         for entry, label, is_empty in zip(entries, reading.labels, reading.empty, strict=True)
     ]
     project = dataclasses.replace(project, label_columns=own, field_columns=headings.field_columns)
@@ -86,28 +85,6 @@ def label_columns_in(
 def _apart(entry: Entry) -> list[Entry]:
     """A table may spread one patent over several rows."""
     return [dataclasses.replace(entry, rows=(row,)) for row in entry.rows] or [entry]
-
-
-def _unguessed(entry: Entry, label_keys: Container[str]) -> Entry:
-    """Categories may be named by codes, which would give them away.
-
-    The reader keeps clear of the label columns that a command names, but knows no project's.
-    """
-    if not (layout := entry.layout):
-        return entry
-    sources = {field: layout.names[layout.columns[field][0]] for field in layout.guessed}
-    if not (wrong := {field for field, name in sources.items() if column_key(name) in label_keys}):
-        return entry
-
-    def rest(fields: Mapping[str, Any]) -> dict[str, Any]:
-        return {field: value for field, value in fields.items() if field not in wrong}
-
-    return dataclasses.replace(
-        entry,
-        patent=entry.patent and Patent(**rest(entry.patent.to_dict())),
-        fields=rest(entry.fields),
-        layout=dataclasses.replace(layout, columns=rest(layout.columns), guessed=(*rest(sources),)),
-    )
 
 
 def _line(

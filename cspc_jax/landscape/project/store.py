@@ -22,15 +22,16 @@ from cspc_jax.storage.atomic import replacing_file
 Records = Mapping[str, Mapping[str, Any]]
 
 _CREATE = "CREATE TABLE IF NOT EXISTS records (kind TEXT, key TEXT, value TEXT, UNIQUE (kind, key))"
+_GET = "SELECT * FROM records NOT INDEXED WHERE kind GLOB ? ORDER BY rowid"
 _PUT = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value"
 
 
-def read_records(path: Path) -> Records:
-    """In the order in which their keys first came."""
+def read_records(path: Path, kinds: str = "*") -> Records:
+    """In the order in which their keys first came. `kinds` is a glob."""
     records = collections.defaultdict[str, dict[str, Any]](dict)
     if path.exists():
         with _transaction(path) as database:
-            for kind, key, value in database.execute("SELECT * FROM records ORDER BY rowid"):
+            for kind, key, value in database.execute(_GET, [kinds]):
                 records[kind][key] = json.loads(value)
     return records
 
