@@ -164,6 +164,7 @@ class Landscape:
         self,
         count: int = AUDIT_SIZE,
         *,
+        replace_audit: bool = False,
         out: PathLike | None = None,
         overwrite: bool = False,
         as_frame: bool = False,
@@ -172,9 +173,9 @@ class Landscape:
         output = _sheet_at(out, overwrite) if out else None
         with Folder.editing(Output(self.folder), must_exist=True) as folder:
             project = folder.project
-            if (last := audit_metrics(project)) and last["read"] and not overwrite:
+            if (last := audit_metrics(project)) and last["read"] and not replace_audit:
                 raise CspcError(
-                    "A new audit replaces the last one's metrics. Give --overwrite for that."
+                    "A new audit replaces the last one's metrics. Give --replace-audit for that."
                 )
             audit = draw_audit(project, folder.learner.needed_model(project), count)
             # First, so that the last audit stays if the sheet can't be written.

@@ -261,6 +261,18 @@ def test_an_audit_in_sheets_and_the_last_round(landscape):
     assert "replaces the last one's" in landscape("audit", "--out", "again.csv", code=1)
 
 
+def test_an_audit_and_a_file_each_need_their_own_flag_to_be_replaced(landscape):
+    landscape("train", BICYCLES)
+    landscape("audit", "--count", 3, "--out", "a.csv")
+    landscape("train", relabelled("a.csv", {row["id"]: "none" for row in ROWS}))
+    again = "audit", "--count", 5, "--out", "a.csv"
+    assert "--replace-audit" in landscape(*again, "--overwrite", code=1)
+    assert "--overwrite" in landscape(*again, "--replace-audit", code=1)
+    assert status(landscape)["audit"]["read"] == len(sheet_rows("a.csv")) == 3
+    landscape(*again, "--overwrite", "--replace-audit")
+    assert status(landscape)["audit"]["drawn"] == 5
+
+
 def test_an_audit_stays_if_the_next_ones_sheet_cannot_be_written(landscape, monkeypatch):
     def fail(*_):
         raise CspcError("The disk is full.")

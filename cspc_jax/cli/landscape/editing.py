@@ -45,6 +45,7 @@ def add_commands(verbs: argparse._SubParsersAction) -> None:
         "--replace-labels", action="store_true", help="keep only these files' labels"
     )
     audit.add_argument("--count", type=int, default=120)
+    audit.add_argument("--replace-audit", action="store_true", help="drop the last one's metrics")
 
 
 def _label(arguments: argparse.Namespace) -> None:
@@ -92,7 +93,12 @@ def _train(arguments: argparse.Namespace) -> None:
 
 def _audit(arguments: argparse.Namespace) -> None:
     landscape = flags.landscape_at(arguments.model)
-    landscape.audit(arguments.count, out=arguments.out, overwrite=arguments.overwrite)
+    landscape.audit(
+        arguments.count,
+        out=arguments.out,
+        overwrite=arguments.overwrite,
+        replace_audit=arguments.replace_audit,
+    )
     print("Label them all, give the sheet to `train`, and then run `status`.", file=sys.stderr)
 
 
