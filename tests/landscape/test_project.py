@@ -1,6 +1,7 @@
 """A project keeps patents and labels across commands. All patents here are model-written."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -134,6 +135,31 @@ def test_an_old_copy_of_the_master_sheet_undoes_nothing(landscape):
     assert "'final label' is not read" in landscape(
         "train", relabelled("copy.csv", {"BIKE-001": "locks"}, column="final label")
     )
+
+
+def test_an_older_export_saved_over_a_newer_one_reverts_nothing(landscape):
+    landscape("train", BICYCLES)
+    landscape("export", "--out", "master.csv")
+    old = sheet_rows("master.csv")
+    landscape("train", relabelled("master.csv", {"BIKE-001": "locks"}))
+    landscape("export", "--out", "master.csv", "--overwrite")
+    landscape("train", relabelled("master.csv", {"BIKE-002": "locks"}))
+    said = landscape("train", relabelled("master.csv", {"BIKE-003": "locks"}, old))
+    assert said.count("stays locks") == 2
+    assert [labels()[f"BIKE-00{n}"] for n in (1, 2, 3)] == [["locks"]] * 3
+
+
+def test_a_restored_copy_reverts_nothing_but_a_typed_label_does(landscape):
+    landscape("train", BICYCLES)
+    landscape("export", "--out", "master.csv")
+    before = labels()
+    os.utime(shutil.copy("master.csv", "backup.csv"), (1e9, 1e9))
+    landscape("train", relabelled("master.csv", {"BIKE-001": "drive"}))
+    landscape("train", relabelled("master.csv", {"BIKE-001": before["BIKE-001"][0]}))
+    assert labels() == before
+    landscape("train", relabelled("master.csv", {"BIKE-001": "drive"}))
+    assert "stays drive" in landscape("train", shutil.copy2("backup.csv", "master.csv"))
+    assert labels() == before | {"BIKE-001": ["drive"]}
 
 
 def test_a_sheet_speaks_only_of_its_own_columns(landscape):

@@ -45,6 +45,7 @@ class Memory(NamedTuple):
 
     columns: Sequence[Column] = ()
     rows: Mapping[str, LastRead] = {}
+    modified: float = 0  # The file's time.
 
 
 class Workbook(NamedTuple):

@@ -28,9 +28,14 @@ class Stamp(NamedTuple):
         return ".".join(map(str, self))
 
     @classmethod
+    def of(cls, text: str) -> "Stamp | None":
+        found = _STAMP.fullmatch(text)
+        return cls(found[1], int(found[2]), int(found[3])) if found else None
+
+    @classmethod
     def among(cls, cells: Cells) -> "Stamp | None":
-        found = (_STAMP.fullmatch(cell_text(x)) for name, x in cells if name.startswith(STAMP))
-        return next((cls(x[1], int(x[2]), int(x[3])) for x in found if x), None)
+        stamps = (cls.of(cell_text(cell)) for name, cell in cells if name.startswith(STAMP))
+        return next(filter(None, stamps), None)
 
 
 def our_columns(header: Sequence[str], categories: Sequence[Category]) -> dict[str, int]:

@@ -22,7 +22,7 @@ from cspc_jax.landscape.project.matching import match
 from cspc_jax.landscape.project.merge import is_same, merge, untouched_values
 from cspc_jax.landscape.project.options import IntakeOptions
 from cspc_jax.landscape.project.project import Arrival, LastRead, Memory, Project
-from cspc_jax.landscape.project.result_columns import FINAL, has_edited_result
+from cspc_jax.landscape.project.result_columns import FINAL, Stamp, has_edited_result
 from cspc_jax.landscape.project.rows import Column, ProjectRow, Table, alias_of, new_key
 from cspc_jax.landscape.project.workbook import is_older_copy, workbook_after
 from cspc_jax.patents.identity import number_of
@@ -57,7 +57,8 @@ class SheetMerge:
         self._file, self._name = file or "Python", Path(file).name or "Python"
         self._memory_key = _memory_key(folder, Path(file), lines)
         self._memory = project.memories.get(self._memory_key, Memory())
-        if project.workbook and is_older_copy(project.workbook, self._memory_key, lines):
+        self._modified = os.path.getmtime(file) if os.path.isfile(file) else 0
+        if self._is_older_copy():
             self._memory = Memory()  # It is not the sheet that was read there.
         self._outside = _outside(lines, columns, project.history.known)
         self._rows, self._events = dict(project.table.rows), list[Event]()
@@ -102,6 +103,16 @@ class SheetMerge:
             arrivals={**project.arrivals, **({self._arrival: arrival} if self._arrival else {})},
             memories={**project.memories, self._memory_key: self._remembered()},
             workbook=workbook,
+        )
+
+    def _is_older_copy(self) -> bool:
+        """Than the sheet that was last read at its path, by its time or by our stamps."""
+        workbook, memory = self._project.workbook, self._memory
+        stamps = (x.stamp for x in self._lines if x.stamp and x.stamp.key in memory.rows)
+        return (
+            self._modified < memory.modified
+            or any(x < (Stamp.of(memory.rows[x.key].stamp) or x) for x in stamps)
+            or bool(workbook and is_older_copy(workbook, self._memory_key, self._lines))
         )
 
     def _add(self, line: Line) -> str:
@@ -267,7 +278,7 @@ class SheetMerge:
             cells = {column: x for column, x in own if not is_same(row.cells.get(column), x)}
             rows[key] = LastRead(line.label, str(line.stamp or ""), len(row.edits), cells)
         columns = tuple(dict.fromkeys(column for line in self._lines for column in line.row.cells))
-        return Memory(columns, {**self._memory.rows, **rows})
+        return Memory(columns, {**self._memory.rows, **rows}, self._modified)
 
 
 def _outside(lines: Sequence[Line], columns: LabelColumns, categories: Sequence[Category]) -> Label:

@@ -131,15 +131,16 @@ def _row(cells: Any, wording: Any, edits: Any, aliases: Any, **plain: Any) -> Pr
 
 
 def _stored_memory(memory: Memory) -> list[Any]:
-    return [memory.columns, {key: [*x[:-1], _listed(x.cells)] for key, x in memory.rows.items()}]
+    rows = {key: [*x[:-1], _listed(x.cells)] for key, x in memory.rows.items()}
+    return [memory.columns, rows, memory.modified]
 
 
-def _memory(columns: Any, rows: Any) -> Memory:
+def _memory(columns: Any, rows: Any, modified: float = 0) -> Memory:
     read = {
         key: LastRead(label_of(label), stamp, edits, _cells(cells))
         for key, (label, stamp, edits, cells) in rows.items()
     }
-    return Memory(list(map(tuple, columns)), read)
+    return Memory(list(map(tuple, columns)), read, modified)
 
 
 def _workbook(source: str, data: str, headers: Any, places: Any) -> Workbook:
