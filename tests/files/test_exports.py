@@ -46,6 +46,18 @@ def test_stated_languages_numbers_and_orders_count(content):
     assert [entry.patent for entry in entries(content) if entry.patent] == [LAMP]
 
 
+@pytest.mark.parametrize("date", ["2021-01-14", "20210114", "14.01.2021", "Jan 14, 2021"])
+def test_a_date_beside_a_number_and_among_others(read, date):
+    table = f'id,title\n"XX7000001 A1 {date}",Bell\n'
+    assert [(x.id, x.date) for x in read("a.csv", table)] == [("XX7000001A1", date)]
+    assert [x.date for x in read("b.csv", f'title,date\nBell,"05-Mar-22; {date}"\n')] == [date]
+
+
+@pytest.mark.parametrize("cell", ["(54) [EN] Bell", "[EN] Title: Bell", "[EN] N/A [DE] Bell"])
+def test_a_label_and_a_tag_in_either_order(read, cell):
+    assert [x.title for x in read("a.csv", f"title,abstract\n{cell},It rings.\n")] == ["Bell"]
+
+
 def test_orbit():
     table = (
         "Publication data,Questel unique family ID (FAN),Current assignees,Title,Claims,IPC - International classification\n"
