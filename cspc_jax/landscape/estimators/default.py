@@ -33,7 +33,7 @@ from cspc_jax.landscape.estimators.features import (
 from cspc_jax.landscape.estimators.metrics import Assignments
 from cspc_jax.landscape.estimators.novelty import unlike_all
 from cspc_jax.landscape.estimators.telling_terms import TellingTerms
-from cspc_jax.landscape.estimators.term_counts import TermCounts
+from cspc_jax.landscape.estimators.term_counts import ROWS_AT_ONCE, TermCounts, inner_products
 from cspc_jax.landscape.labels.labelled import FEW_EXAMPLES, Labelled
 from cspc_jax.patents.language import spaced
 from cspc_jax.patents.record import Patent, summary_of
@@ -47,7 +47,6 @@ _C = 0.2
 _STEM_LENGTH = 6
 _SHARPNESS = 3  # A patent on the SVM's margin scores 0.95.
 _MOST_ROWS = 8000  # Their kernel takes 0.5 GB.
-_ROWS_AT_ONCE = 1000
 _MOST_LABELS_FOR_TELLING_TERMS = 2000  # They take a kernel for each category.
 # With few labels it helps to fit again with the model's own guesses for unlabelled rows.
 _MOST_LABELS_FOR_GUESSES, _ROUNDS_OF_GUESSES, _TRUST_IN_GUESSES = 500, 2, 0.4
@@ -123,9 +122,9 @@ class Default(Estimator):
         rows = np.flatnonzero(np.random.default_rng(0).random(len(known)) < chances)
         features = self._features(known)
         vectors, terms = features([known[row] for row in rows.tolist()])
-        kernel, by_term = np.empty((len(rows), len(rows))), terms.T.tocsr()
-        for some in gen_batches(len(rows), _ROWS_AT_ONCE):
-            kernel[some] = self._likeness(vectors[some], vectors) + terms[some] @ by_term
+        kernel = inner_products(terms)
+        for some in gen_batches(len(rows), ROWS_AT_ONCE):
+            kernel[some] += self._likeness(vectors[some], vectors)
         state: State = {} if labels is None else {"labels": labels}
         telling = _telling_terms(features, known, state)
         kernels = (kernel + own for own in telling.kernels(terms)) if telling else repeat(kernel)
@@ -143,7 +142,7 @@ class Default(Estimator):
             features, dual = self._features(known), state["dual"][support]
             known_vectors, known_terms = features([known[row] for row in support.tolist()])
             term_weights, telling = known_terms.T @ dual, _telling_terms(features, known, state)
-            for some in gen_batches(len(patents), _ROWS_AT_ONCE):
+            for some in gen_batches(len(patents), ROWS_AT_ONCE):
                 vectors, terms = features(patents[some])
                 margins[some] += (
                     self._likeness(vectors, known_vectors) @ dual + terms @ term_weights

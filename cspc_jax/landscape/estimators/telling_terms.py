@@ -10,6 +10,7 @@ from jaxtyping import Float
 from scipy.sparse import csr_array
 
 from cspc_jax.landscape.estimators.metrics import Assignments
+from cspc_jax.landscape.estimators.term_counts import inner_products
 
 _SMOOTHING = 2  # Each term is taken to be in so many more rows, of the usual mix of categories.
 _TINY = 1e-9
@@ -24,7 +25,7 @@ class TellingTerms:
 
     def kernels(self, terms: csr_array) -> Iterator[Float[np.ndarray, "M M"]]:
         for squares, lengths in zip(self._squares.T, self._lengths(terms).T, strict=True):
-            yield (terms * squares @ terms.T).toarray() / np.outer(lengths, lengths)
+            yield inner_products((terms * np.sqrt(squares)).tocsr()) / np.outer(lengths, lengths)
 
     def margins(
         self, terms: csr_array, known: csr_array, dual: Float[np.ndarray, "M C"]

@@ -7,8 +7,12 @@ import numpy as np
 from jaxtyping import Float, Int
 from scipy.sparse import csr_array
 from sklearn.preprocessing import normalize
+from sklearn.utils import gen_batches
 
 from cspc_jax.patents.record import Patent
+
+ROWS_AT_ONCE = 1000
+_COMMON = 0.05  # Of the rows.
 
 
 class TermCounts:
@@ -39,3 +43,13 @@ class TermCounts:
             columns = [self._columns.setdefault(term, len(self._columns)) for term in counts]
             found = self._counted[patent] = np.array([columns, list(counts.values())], np.int32)
         return found
+
+
+def inner_products(terms: csr_array) -> Float[np.ndarray, "M M"]:
+    """Most of the work is in a few common terms, for which a dense product is far quicker."""
+    is_common = np.bincount(terms.indices, minlength=terms.shape[1]) > _COMMON * terms.shape[0]
+    common, rare = terms[:, is_common].toarray(), terms[:, ~is_common]
+    products, by_term = common @ common.T, rare.T.tocsr()
+    for some in gen_batches(len(products), ROWS_AT_ONCE):
+        products[some] += (rare[some] @ by_term).toarray()
+    return products

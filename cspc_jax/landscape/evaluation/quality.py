@@ -13,6 +13,7 @@ from cspc_jax.landscape.labels.folds import grouped_runs
 from cspc_jax.landscape.labels.labelled import FEW_EXAMPLES
 
 _CLEARLY = 0.75
+_FEWEST_ROWS = 4
 
 
 class OutOfFold(NamedTuple):
@@ -44,12 +45,14 @@ def per_category(model: Model, held_out: OutOfFold) -> list[dict[str, Any]]:
     ]
 
 
-def learning_curve(model: Model) -> dict[int, float]:
-    """Macro F1 by the number of training rows."""
+def learning_curve(model: Model, held_out: OutOfFold) -> dict[int, float]:
+    """Macro F1 by the number of training rows. The cross-validation is its last point."""
     runs = list(grouped_runs(model.rows))
-    most = min((len(run.train) for run in runs), default=0)
-    sizes = sorted(size for size in {most // 8, most // 4, most // 2, most} if size >= 4)
-    return {n: evaluate(model.estimator, model.rows, runs, True, n)["macro_f1"] for n in sizes}
+    most = min(len(run.train) for run in runs)
+    sizes = [size for size in (most // 8, most // 4, most // 2) if size >= _FEWEST_ROWS]
+    curve = {n: evaluate(model.estimator, model.rows, runs, True, n)["macro_f1"] for n in sizes}
+    last = metrics_of(held_out.predicted, model.rows.truth)["macro_f1"]
+    return curve | {most: round(last, 1)} if most >= _FEWEST_ROWS else {}
 
 
 def doubtful_rows(model: Model, held_out: OutOfFold) -> list[int]:

@@ -123,7 +123,7 @@ def _quality(
         "is_binary": len(model.rows.categories) == 1,
         "metrics": metrics_of(held_out.predicted, model.rows.truth),
         "quality": quality.per_category(model, held_out),
-        "curve": quality.learning_curve(model),
+        "curve": quality.learning_curve(model, held_out),
     }
 
 
