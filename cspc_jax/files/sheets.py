@@ -26,6 +26,7 @@ from cspc_jax.files.xlsx import (
     LONGEST_CELL,
     Table,
     add_tab,
+    align,
     as_bytes,
     put_row,
     style_header,
@@ -200,5 +201,4 @@ def _make_form(book: openpyxl.Workbook, header: Sequence[str], form: Form) -> No
         sheet.column_dimensions[get_column_letter(column)].width = form.wrapped.get(
             name, COLUMN_WIDTH
         )
-        for cell in cells:
-            cell.alignment = wrapped if name in form.wrapped else top
+        align(cells, wrapped if name in form.wrapped else top)

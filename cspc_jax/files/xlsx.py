@@ -9,7 +9,8 @@ from typing import Any
 
 import openpyxl
 from openpyxl.drawing.spreadsheet_drawing import SpreadsheetDrawing
-from openpyxl.styles import Font
+from openpyxl.styles import Alignment, Font
+from openpyxl.styles.cell_style import StyleArray
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.writer.excel import ExcelWriter
@@ -47,6 +48,14 @@ def style_header(sheet: Any, row: int, columns: range) -> None:
         sheet.cell(row, column).font = Font(bold=True)
         if not any(first <= column <= last for first, last in sized):
             sheet.column_dimensions[get_column_letter(column)].width = COLUMN_WIDTH
+
+
+def align(cells: Sequence[Any], alignment: Alignment) -> None:
+    """openpyxl's own way looks the style up for each cell, which takes longer than filling it."""
+    cells[0].alignment = alignment
+    for cell in cells:
+        cell._style = cell._style or StyleArray()
+        cell._style.alignmentId = cells[0]._style.alignmentId
 
 
 def add_tab(book: openpyxl.Workbook, name: str, tables: Sequence[Table]) -> None:

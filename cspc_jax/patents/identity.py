@@ -9,6 +9,7 @@ _SHORTEST_BARE_NUMBER = 7  # A shorter one is a row's index.
 _PUBLICATION = re.compile(r"(?P<country>[a-z]{2})[a-z]{0,2}\d{5,}(?P<kind>[a-z]\d?)?")
 # Excel turns a long number into 2.0211E+11, and that into 202110000000.
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+|\d{6,}0{6}", re.IGNORECASE)
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
 
 
 def identity_of(patent: Patent) -> bytes:
@@ -57,4 +58,6 @@ def plain_text_of(patent: Patent) -> str:
 
 
 def letters(text: str) -> str:
+    if text.isascii():  # Ten times as fast.
+        return text.encode().translate(None, _ASCII_SIGNS).decode().lower()
     return re.sub(r"[\W_]+", "", text.casefold())

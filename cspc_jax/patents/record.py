@@ -8,7 +8,7 @@ from typing import Any
 
 from cspc_jax.errors import CspcError
 from cspc_jax.patents.claims import Claim, PrintedClaim, clean_text, parse_claims
-from cspc_jax.patents.symbols import parse_codes, subclasses_of
+from cspc_jax.patents.symbols import is_spelt_out, parse_codes, subclasses_of
 
 UNNUMBERED = "#"  # Starts the id that a reader gives to a patent without one.
 _LONGEST_STAND_IN = 10_000  # Characters.
@@ -130,4 +130,7 @@ def full_text_of(patent: Patent) -> str:
 def _codes(codes: str | Iterable[str]) -> tuple[str, ...]:
     if is_missing(codes):
         return ()
-    return tuple(parse_codes(codes if isinstance(codes, str) else ";".join(codes)))
+    listed = [codes] if isinstance(codes, str) else list(codes)
+    if all(map(is_spelt_out, listed)):  # As all that were stored are.
+        return tuple(dict.fromkeys(listed))
+    return tuple(parse_codes(";".join(listed)))

@@ -16,6 +16,7 @@ _CODE = re.compile(
       | (?P<digits>\ {0,4}\d{1,10})(?![./:-]?\d) )?""",
     re.VERBOSE | re.ASCII,
 )
+_OUR_SPELLING = re.compile(r"[A-HY]\d\d[A-Z](?: [1-9]\d{0,3}/\d{2,6})?", re.ASCII)
 _DERWENT = re.compile(r"[A-Z]000\d{3}|[A-Z]\d{6,9} \| ")  # It pads groups to four places.
 _REMARK = re.compile(r"\([^()]{0,200}\)")  # "(EP,US)", "(2006.01)"
 _TAIL = re.compile(r"(?<=\d)(?:[/.:-]?\d|[A-Z])[\w/.]*|[ -]\d+[./:-]\d+")
@@ -26,6 +27,11 @@ def parse_codes(text: str) -> list[str]:
     """The codes in a cell, in order, whatever separates them."""
     places = 4 if _DERWENT.search(text) else 3
     return list(dict.fromkeys(_spell(match, places) for match in _CODE.finditer(_plain(text))))
+
+
+def is_spelt_out(code: str) -> bool:
+    """Whether it is one code, as `parse_codes` gives it."""
+    return bool(_OUR_SPELLING.fullmatch(code))
 
 
 def unreadable_codes(text: str) -> list[str]:

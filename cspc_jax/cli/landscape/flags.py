@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,8 +24,13 @@ SHEET = "an .xlsx or .csv file"
 def add_verb(
     verbs: argparse._SubParsersAction, name: str, run: Callable, purpose: str
 ) -> argparse.ArgumentParser:
+    def run_with_few_collections(arguments: argparse.Namespace) -> None:
+        if arguments.owns_process:  # A project is millions of objects, and none is garbage.
+            gc.set_threshold(50_000)
+        run(arguments)
+
     parser = verbs.add_parser(name, help=purpose, description=purpose)
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=run_with_few_collections)
     return parser
 
 

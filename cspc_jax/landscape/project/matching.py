@@ -49,7 +49,10 @@ class _Candidate(NamedTuple):
         """A stored row may still hold what the readers now take off a title or an abstract."""
         title = bare_title(row.outline.title, row.outline.abstract)
         abstract = bare_abstract(row.outline.abstract, title)
-        text = plain_text_of(dataclasses.replace(row.outline, title=title, abstract=abstract))
+        patent = row.outline
+        if (title, abstract) != (patent.title, patent.abstract):  # Spares parsing it again.
+            patent = dataclasses.replace(patent, title=title, abstract=abstract)
+        text = plain_text_of(patent)
         return cls(key, row, label, number_of(row.outline), text, letters(title), letters(abstract))
 
 
@@ -57,6 +60,8 @@ def match(
     project: Project, lines: Sequence[Line], memory: Memory, is_later_export: bool
 ) -> dict[int, str]:
     """The key of each line's row, for the lines that have one."""
+    if not project.table.rows:
+        return {}
     labels = project.history.row_labels
     rows = {k: _Candidate.of(k, row, labels.get(k)) for k, row in project.table.rows.items()}
     waiting = {
@@ -72,6 +77,10 @@ def match(
             lambda x: tuple(cell_text(x.row.cells.get(column)) for column in columns),
             check=lambda row, line: (row.number, row.text) != (line.number, line.text),
         )
+    matcher.pair(  # So that the rows of one text need not all be compared with each other.
+        lambda x: x.text and not is_row_index(x.number) and (x.number, x.text),
+        check=matcher.may_be_same,
+    )
     matcher.pair(lambda x: x.text, check=matcher.may_be_same)
     matcher.pair(
         lambda x: x.text and alias_of(x.row.outline), check=matcher.may_be_same, or_alias=True
@@ -134,7 +143,7 @@ class _Matcher:
             worth = np.array(
                 [
                     [
-                        check(row, line) * self._likeness(row, line)
+                        self._likeness(row, line) if check(row, line) else 0
                         for row in map(self._rows.__getitem__, keys)
                     ]
                     for line in map(self._lines.__getitem__, places)
