@@ -1,6 +1,7 @@
 """A project keeps patents and labels across commands. All patents here are model-written."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -136,6 +137,31 @@ def test_an_old_copy_of_the_master_sheet_undoes_nothing(landscape):
     )
 
 
+def test_an_older_export_saved_over_a_newer_one_reverts_nothing(landscape):
+    landscape("train", BICYCLES)
+    landscape("export", "--out", "master.csv")
+    old = sheet_rows("master.csv")
+    landscape("train", relabelled("master.csv", {"BIKE-001": "locks"}))
+    landscape("export", "--out", "master.csv", "--overwrite")
+    landscape("train", relabelled("master.csv", {"BIKE-002": "locks"}))
+    said = landscape("train", relabelled("master.csv", {"BIKE-003": "locks"}, old))
+    assert said.count("stays locks") == 2
+    assert [labels()[f"BIKE-00{n}"] for n in (1, 2, 3)] == [["locks"]] * 3
+
+
+def test_a_restored_copy_reverts_nothing_but_a_typed_label_does(landscape):
+    landscape("train", BICYCLES)
+    landscape("export", "--out", "master.csv")
+    before = labels()
+    os.utime(shutil.copy("master.csv", "backup.csv"), (1e9, 1e9))
+    landscape("train", relabelled("master.csv", {"BIKE-001": "drive"}))
+    landscape("train", relabelled("master.csv", {"BIKE-001": before["BIKE-001"][0]}))
+    assert labels() == before
+    landscape("train", relabelled("master.csv", {"BIKE-001": "drive"}))
+    assert "stays drive" in landscape("train", shutil.copy2("backup.csv", "master.csv"))
+    assert labels() == before | {"BIKE-001": ["drive"]}
+
+
 def test_a_sheet_speaks_only_of_its_own_columns(landscape):
     landscape(
         "train",
@@ -259,6 +285,18 @@ def test_an_audit_in_sheets_and_the_last_round(landscape):
     assert found["locks"]["recall"]["value"] < 100 == found["any category"]["recall"]["value"]
     assert "14 of 14 random patents are read" in landscape("status")
     assert "replaces the last one's" in landscape("audit", "--out", "again.csv", code=1)
+
+
+def test_an_audit_and_a_file_each_need_their_own_flag_to_be_replaced(landscape):
+    landscape("train", BICYCLES)
+    landscape("audit", "--count", 3, "--out", "a.csv")
+    landscape("train", relabelled("a.csv", {row["id"]: "none" for row in ROWS}))
+    again = "audit", "--count", 5, "--out", "a.csv"
+    assert "--replace-audit" in landscape(*again, "--overwrite", code=1)
+    assert "--overwrite" in landscape(*again, "--replace-audit", code=1)
+    assert status(landscape)["audit"]["read"] == len(sheet_rows("a.csv")) == 3
+    landscape(*again, "--overwrite", "--replace-audit")
+    assert status(landscape)["audit"]["drawn"] == 5
 
 
 def test_an_audit_stays_if_the_next_ones_sheet_cannot_be_written(landscape, monkeypatch):

@@ -22,15 +22,16 @@ from cspc_jax.storage.atomic import replacing_file
 Records = Mapping[str, Mapping[str, Any]]
 
 _CREATE = "CREATE TABLE IF NOT EXISTS records (kind TEXT, key TEXT, value TEXT, UNIQUE (kind, key))"
+_GET = "SELECT * FROM records NOT INDEXED WHERE kind GLOB ? ORDER BY rowid"
 _PUT = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = excluded.value"
 
 
-def read_records(path: Path) -> Records:
-    """In the order in which their keys first came."""
+def read_records(path: Path, kinds: str = "*") -> Records:
+    """In the order in which their keys first came. `kinds` is a glob."""
     records = collections.defaultdict[str, dict[str, Any]](dict)
     if path.exists():
         with _transaction(path) as database:
-            for kind, key, value in database.execute("SELECT * FROM records ORDER BY rowid"):
+            for kind, key, value in database.execute(_GET, [kinds]):
                 records[kind][key] = json.loads(value)
     return records
 
@@ -130,15 +131,16 @@ def _row(cells: Any, wording: Any, edits: Any, aliases: Any, **plain: Any) -> Pr
 
 
 def _stored_memory(memory: Memory) -> list[Any]:
-    return [memory.columns, {key: [*x[:-1], _listed(x.cells)] for key, x in memory.rows.items()}]
+    rows = {key: [*x[:-1], _listed(x.cells)] for key, x in memory.rows.items()}
+    return [memory.columns, rows, memory.modified]
 
 
-def _memory(columns: Any, rows: Any) -> Memory:
+def _memory(columns: Any, rows: Any, modified: float = 0) -> Memory:
     read = {
         key: LastRead(label_of(label), stamp, edits, _cells(cells))
         for key, (label, stamp, edits, cells) in rows.items()
     }
-    return Memory(list(map(tuple, columns)), read)
+    return Memory(list(map(tuple, columns)), read, modified)
 
 
 def _workbook(source: str, data: str, headers: Any, places: Any) -> Workbook:
