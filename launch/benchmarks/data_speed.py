@@ -10,12 +10,12 @@ import json
 import os
 import random
 import re
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from processes import cost_of
 from task import Task
 
 from cspc_jax import read_patents
@@ -23,8 +23,6 @@ from cspc_jax.cli.train import parse_overrides
 from cspc_jax.devices.sharding import first_replica
 from cspc_jax.training.settings import load_config
 
-_POLL_SECONDS = 0.02
-_OWN_KILOBYTES = re.compile(r"RssAnon:\s+(\d+)")
 WEEK_BYTES = 200_000_000
 BARE_LXML = """
 import sys
@@ -33,27 +31,6 @@ parser = etree.XMLParser(resolve_entities=False)
 for document in open(sys.argv[1], "rb").read().split(b"<?xml ")[1:]:
     etree.fromstring(b"<?xml " + document, parser)
 """
-
-
-def measure(*arguments: object) -> dict[str, float]:
-    """The memory is the process's own, without files that it maps and the system may evict."""
-    start, peak = time.perf_counter(), 0
-    with tempfile.TemporaryFile() as output:
-        command = [sys.executable, *map(str, arguments)]
-        process = subprocess.Popen(command, stdout=output, stderr=output)
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            time.sleep(_POLL_SECONDS)
-            own = _OWN_KILOBYTES.search(Path(f"/proc/{process.pid}/status").read_text())
-            peak = max(peak, int(own[1]) if own else 0)
-        _, status, usage = ended
-        if status:
-            output.seek(0)
-            sys.exit(output.read()[-2000:].decode(errors="replace"))
-    return {
-        "seconds": round(time.perf_counter() - start, 2),
-        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
-        "peak_megabytes": round(peak / 1000),
-    }
 
 
 def read(files: list[str], scratch: Path) -> dict[str, dict[str, float]]:
@@ -65,8 +42,8 @@ def read(files: list[str], scratch: Path) -> dict[str, dict[str, float]]:
             week.write(own_number.sub(lambda match: match[1] + b"%d" % next(numbers), samples))
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
     return {
-        "lxml": measure("-c", BARE_LXML, week.name),
-        "cspc read": measure("-m", "cspc_jax", "read", week.name),
+        "lxml": cost_of("-c", BARE_LXML, week.name),
+        "cspc read": cost_of("-m", "cspc_jax", "read", week.name),
     }
 
 
@@ -80,9 +57,9 @@ def scale(source: str, flags: list[str], scratch: Path) -> dict[str, dict[str, f
                 print(json.dumps(patent.to_dict()), file=file)
     for name, patents in {"a tenth": tenth, "all": source}.items():
         keys = [*flags, f"--config.data.source={patents}", f"--config.data.dir={scratch}"]
-        results[f"build {name}"] = measure("-m", "cspc_jax", "dataset", *keys)
+        results[f"build {name}"] = cost_of("-m", "cspc_jax", "dataset", *keys)
         workdir = f"--workdir={scratch / name}"
-        results[f"train {name}"] = measure("-m", "cspc_jax", "train", workdir, *keys)
+        results[f"train {name}"] = cost_of("-m", "cspc_jax", "train", workdir, *keys)
     return results
 
 

@@ -2,20 +2,21 @@
 
 python launch/benchmarks/landscape_speed.py FILE... --out DIR [--rows 50000] [--texts 3400]
 
-The rows repeat the files' patents under new numbers. A tenth are labelled, by their IPC section.
+The rows repeat some of the files' patents, without claims, under new numbers. A tenth are
+labelled, by their IPC section.
 """
 
 import argparse
 import csv
 import itertools
 import json
-import os
-import subprocess
-import sys
+import random
 from pathlib import Path
 
-# A child's peak memory starts from this process's, so the package is not imported here.
-CSPC = [sys.executable, "-m", "cspc_jax"]
+from processes import cost_of
+
+from cspc_jax import read_patents
+
 CATEGORIES = {"A": "necessities", "B": "operations", "G": "physics", "H": "electricity"}
 COMMANDS = {
     "first train": "train export.csv --out project",
@@ -29,25 +30,15 @@ COMMANDS = {
 
 
 def write_export(path: Path, files: list[str], rows: int, texts: int) -> None:
-    with subprocess.Popen([*CSPC, "read", *files], stdout=subprocess.PIPE) as reader:
-        patents = [json.loads(line) | {"claims": []} for line in reader.stdout or ()][:texts]
+    patents = random.Random(0).sample(list(read_patents(*files)), texts)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["id", "title", "abstract", "date", "ipc", "cpc", "labels"])
         for number, patent in zip(range(rows), itertools.cycle(patents)):
-            ipc, cpc = "; ".join(patent["ipc"]), "; ".join(patent["cpc"])
+            ipc, cpc = "; ".join(patent.ipc), "; ".join(patent.cpc)
             label = CATEGORIES.get(ipc[:1], "none") if number < rows // 10 else ""
-            texts_and_date = [patent.get(field, "") for field in ("title", "abstract", "date")]
+            texts_and_date = [patent.title, patent.abstract, patent.date]
             writer.writerow([f"XX{7_000_000 + number}A1", *texts_and_date, ipc, cpc, label])
-
-
-def measure(command: str, folder: Path) -> dict[str, float]:
-    child = subprocess.Popen([*CSPC, "landscape", *command.split()], cwd=folder, stdout=sys.stderr)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"cspc landscape {command} failed.")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return {"cpu_s": round(usage.ru_utime + usage.ru_stime, 1), "peak_gb": round(peak / 1e9, 2)}
 
 
 def main() -> None:
@@ -59,7 +50,11 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True)
     write_export(arguments.out / "export.csv", arguments.files, arguments.rows, arguments.texts)
-    print(json.dumps({name: measure(command, arguments.out) for name, command in COMMANDS.items()}))
+    costs = {
+        name: cost_of("-m", "cspc_jax", "landscape", *command.split(), folder=arguments.out)
+        for name, command in COMMANDS.items()
+    }
+    print(json.dumps(costs))
 
 
 if __name__ == "__main__":

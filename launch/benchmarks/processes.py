@@ -3,12 +3,17 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+_POLL_SECONDS = 0.02
+_OWN_KILOBYTES = re.compile(r"RssAnon:\s+(\d+)")
 
 
 def _command(python: str, name: str, arguments: Sequence[str]) -> list[str]:
@@ -31,6 +36,27 @@ def measure(python: str, name: str, *arguments: str, **environment: str) -> dict
     if done.returncode:
         return {"error": last_words(done.stderr)}
     return json.loads(done.stdout.splitlines()[-1])
+
+
+def cost_of(*arguments: object, folder: Path | None = None) -> dict[str, float]:
+    """Of Python with these arguments. The memory is its own, without the files that it maps."""
+    start, peak = time.perf_counter(), 0
+    with tempfile.TemporaryFile() as output:
+        command = [sys.executable, *map(str, arguments)]
+        process = subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            time.sleep(_POLL_SECONDS)
+            own = _OWN_KILOBYTES.search(Path(f"/proc/{process.pid}/status").read_text())
+            peak = max(peak, int(own[1]) if own else 0)
+        _, status, usage = ended
+        if status:
+            output.seek(0)
+            sys.exit(output.read()[-2000:].decode(errors="replace"))
+    return {
+        "seconds": round(time.perf_counter() - start, 2),
+        "cpu_seconds": round(usage.ru_utime + usage.ru_stime, 2),
+        "peak_megabytes": round(peak / 1000),
+    }
 
 
 class Contestant:
