@@ -37,7 +37,10 @@ def draws_by_label(labels: Labels, count: int, rng: np.random.Generator) -> Indi
 def replacing_draws(
     labels: Labels, count: int, by_label: float, rng: np.random.Generator
 ) -> Indices:
-    """Draws by label take the place of others, which is right where all or none are by label."""
+    """Draws by label take the place of others, which is right where all or none are by label.
+
+    `epoch_draws` would do as well, but a stopped run needs these very draws to go on.
+    """
     labelled = [patent for patent, symbols in enumerate(labels) if symbols]
     draws = np.resize(rng.permutation(labelled), count)
     places = np.flatnonzero(rng.random(count) < by_label)
