@@ -198,11 +198,12 @@ def test_a_bad_line_costs_only_itself(tmp_path, cspc):
         b"{oops",
         b'{"title": "B", "claims": [3]}',
         b"7",
+        b"{}",
     ]
     (tmp_path / "a.jsonl").write_bytes(b"\n".join(lines))
     code, out, err = cspc("read", tmp_path / "a.jsonl")
     assert (code, len(out.splitlines())) == (0, 1)
-    assert all(f"line {n}" in err for n in (2, 3, 4, 5)) and "not UTF-8" in err
+    assert all(f"line {n}" in err for n in (2, 3, 4, 5, 6)) and "not UTF-8" in err
 
 
 def test_a_folder_goes_on_after_a_broken_file(tmp_path, cspc):

@@ -43,10 +43,11 @@ def test_concurrent_requests_get_their_own_answers(client, classifier):
 
 
 def test_a_bad_patent_gets_a_reason_in_its_place(client):
-    answer = client.post("/v1/explain", json={"patents": [{"title": ""}, RECORDS[0], 7]}).json()
+    answer = client.post("/v1/explain", json={"patents": [{"title": ""}, RECORDS[0], 7, {}]}).json()
     assert [("error" in p, "explanation" in p) for p in answer["predictions"]] == [
         (True, False),
         (False, True),
+        (True, False),
         (True, False),
     ]
 

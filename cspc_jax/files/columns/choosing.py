@@ -22,19 +22,19 @@ _NO_LOOK_UP = "Patents are not looked up, so if none holds text, export them aga
 def layout_of(
     names: Sequence[str],
     chosen: Mapping[str, str],
-    contents: Sequence[Content] | None = None,
+    contents: Sequence[Content] = (),
     label_columns: Sequence[str] = (),
 ) -> Layout:
     """Without `contents`, it goes by the names alone."""
     labels = frozenset(map(column_key, label_columns))
-    return _layout_of(tuple(names), tuple(chosen.items()), contents and tuple(contents), labels)
+    return _layout_of(tuple(names), tuple(chosen.items()), tuple(contents), labels)
 
 
 @functools.lru_cache(maxsize=64)
 def _layout_of(
     names: tuple[str, ...],
     chosen: tuple[tuple[str, str], ...],
-    contents: Sequence[Content] | None,
+    contents: Sequence[Content],
     labels: frozenset[str],
 ) -> Layout:
     keys = [column_key(name) or column_key(place_name(at)) for at, name in enumerate(names)]
@@ -64,10 +64,10 @@ def _layout_of(
 
 
 def _by_field(
-    names: Sequence[str], free: Sequence[int], contents: Sequence[Content] | None
+    names: Sequence[str], free: Sequence[int], contents: Sequence[Content]
 ) -> dict[str, Ranked]:
     found = collections.defaultdict(list)
-    most_distinct = max((x.distinct for x in contents or () if x.kind != Kind.COUNT), default=0)
+    most_distinct = max((x.distinct for x in contents if x.kind != Kind.COUNT), default=0)
     for at in free:
         meaning = meaning_of(names[at], contents[at] if contents else None)
         if meaning and contents and meaning.field == "id" and meaning.doubts:
@@ -96,7 +96,7 @@ def _order(candidate: tuple[Meaning, int]) -> tuple[int, ...]:
 
 
 def _best(
-    field: str, ranked: Ranked, names: Sequence[str], contents: Sequence[Content] | None
+    field: str, ranked: Ranked, names: Sequence[str], contents: Sequence[Content]
 ) -> tuple[list[int], list[int]]:
     """The columns to read, and the spare ones."""
     (best, first), *others = ranked

@@ -40,7 +40,7 @@ def records_within(wrapper: Mapping[str, Any], chosen: Mapping[str, str]) -> lis
         ):
             first = flattened(items[0], chosen.values())
             is_other = is_of_another_subject(name)
-            looks = None if is_other else [content_of([sample_text(x)]) for x in first.values()]
+            looks = [] if is_other else [content_of([sample_text(x)]) for x in first.values()]
             if layout_of(list(first), chosen, looks).is_usable and not (own.is_usable and is_other):
                 return items
     return None
