@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from typing import TextIO
 
-from cspc_jax.classifier.predictions import Explanation, Label, Prediction
+from cspc_jax.classifier.predictions import Explanation, Group, Label, Prediction
 from cspc_jax.files.cells import printable
 from cspc_jax.labels.captions import MODEL_WRITTEN, PATH_SEPARATOR
 from cspc_jax.labels.queries import Queries
@@ -18,7 +18,12 @@ def write_table(predictions: Iterable[Prediction], file: TextIO) -> None:
     has_captions = False
     for prediction in predictions:
         print(_as_text(prediction), file=file)
-        has_captions |= any(x.title_source == MODEL_WRITTEN for x in prediction.labels)
+        subclasses = prediction.explanation.subclasses if prediction.explanation else ()
+        codes: list[Label | Group] = [
+            *prediction.labels,
+            *(x for y in subclasses for x in y.groups),
+        ]
+        has_captions |= any(x.title_source == MODEL_WRITTEN for x in codes)
     if has_captions:
         print(_CAPTIONS_NOTE, file=file)
 
@@ -47,7 +52,7 @@ def _as_text(prediction: Prediction) -> str:
     return "\n".join(map(printable, lines))
 
 
-def caption_of(label: Label, width: int | None = None) -> str:
+def caption_of(label: Label | Group, width: int | None = None) -> str:
     text = _short_path(label.title, width) if width else label.title
     return text + " †" * (label.title_source == MODEL_WRITTEN)
 
@@ -66,7 +71,7 @@ def _reasons(explanation: Explanation, assigned: Collection[str]) -> Iterator[st
             yield from ("", f"  {' > '.join(path)}")
             for group in subclass.groups[:_GROUPS_SHOWN]:
                 mark = " (CPC)" if group.scheme == "CPC" else ""
-                yield f"      {group.symbol}{mark}  {_short(group.title)}".rstrip()
+                yield f"      {group.symbol}{mark}  {caption_of(group, 76)}".rstrip()
     for subclass in explanation.subclasses:
         if subclass.words:
             words = ", ".join(word.text for word in subclass.words[:8])

@@ -67,6 +67,11 @@ def test_it_holds_no_pickle_patent_or_title(head):
     assert len(groups["titles"]) > 30_000 and not any(groups["titles"])
 
 
+def test_an_explanation_marks_the_captions_of_its_groups(cspc):
+    out = cspc("predict", SAMPLE.parent / "draft.txt", "--explain")[1]
+    assert f"      F16D 65/00  {our_captions()['F16D 65/00']} †\n" in out
+
+
 def test_every_label_has_a_caption_and_a_link(ready):
     labels = ready.describe()["labels"]
     assert len({label["title"] for label in labels}) == len(labels) == 655
