@@ -186,7 +186,7 @@ def test_columns_that_are_not_the_projects(landscape):
     landscape("train", BICYCLES)
     before = labels()
     theirs = [{"id": r["id"], "title": r["title"], "Category": "Granted"} for r in ROWS]
-    assert "has no labels under labels" in landscape("add", write_csv("export.csv", theirs))
+    assert "has no labels under “labels”" in landscape("add", write_csv("export.csv", theirs))
     assert "would leave no label" in landscape("train", "export.csv", "--replace-labels", code=1)
     assert labels() == before and len(Folder.open(Path("p")).project.patents) == 50
     landscape("train", write_csv("mine.csv", [theirs[0] | {"Category": "locks"}]))

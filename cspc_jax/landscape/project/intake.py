@@ -37,9 +37,8 @@ class Intake(NamedTuple):
         files = {line.entry.location.file for line in self.lines} - {""}
         labelled = (line for line in self.lines if line.label is not None or line.is_empty)
         for file in sorted(files - {line.entry.location.file for line in labelled}):
-            _log.info(
-                "%s has no labels under %s.", file, ", ".join(self.project.label_columns.names)
-            )
+            names = ", ".join(f"“{name}”" for name in self.project.label_columns.names)
+            _log.info("%s has no labels under %s.", file, names)
 
 
 def take_in(
