@@ -77,7 +77,8 @@ def test_naming_columns_keeps_a_folders_splits(tmp_path, monkeypatch):
 def test_cspc_embed(plus_run, classifier, cspc, tmp_path):
     file = SAMPLE / "test.jsonl"
     first = json.loads(cspc("embed", "--model", plus_run, file)[1].splitlines()[0])
-    assert cspc("embed", "--model", plus_run, file, "--out", tmp_path / "v.npz")[0] == 0
+    code, _, err = cspc("embed", "--model", plus_run, file, "--out", tmp_path / "v.npz")
+    assert code == 0 and f"Wrote {tmp_path / 'v.npz'}." in err
     with np.load(tmp_path / "v.npz") as stored:
         assert stored["ids"][0] == first["id"]
         np.testing.assert_allclose(stored["vectors"][0], first["vector"], atol=1e-6)

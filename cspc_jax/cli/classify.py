@@ -170,4 +170,5 @@ def _embed(arguments: argparse.Namespace) -> int:
     content = npz_of(vectors)
     if (code := entries.finish()) == 0:
         output.write(content)
+        print(f"Wrote {arguments.out}.", file=sys.stderr)
     return code
