@@ -114,6 +114,8 @@ def main(data: Path, prepared: Path, workdir: Path, *only: Path) -> None:
 
 
 if __name__ == "__main__":
+    if not sys.argv[3:]:
+        sys.exit(__doc__)
     logging.basicConfig(format="%(message)s", force=True)  # Importing Orbax has set another.
     logging.getLogger("cspc_jax").setLevel(logging.INFO)
     main(*map(Path, sys.argv[1:]))

@@ -62,4 +62,4 @@ def main(files: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:]) if sys.argv[1:] else sys.exit(__doc__)
+    main(sys.argv[1:]) if sys.argv[1:] and "--help" not in sys.argv else sys.exit(__doc__)
