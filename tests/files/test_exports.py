@@ -160,6 +160,15 @@ def test_nested_json(read, record):
     assert read("a.json", json.dumps(record)) == [LAMP]
 
 
+@pytest.mark.parametrize("failed", [None, {}, {"error": 404}])
+@pytest.mark.parametrize("is_keyed", [False, True])
+def test_a_failed_look_up_costs_only_itself(failed, is_keyed):
+    records = {"XX5000000": failed, LAMP.id: {"id": LAMP.id, "title": "Lamp"}}
+    reply = records if is_keyed else {"results": list(records.values())}
+    skipped, lamp = entries(json.dumps(reply), "a.json")
+    assert skipped.reason and lamp.patent == Patent(LAMP.id, "Lamp")
+
+
 def test_a_dotted_path_names_a_column(read):
     record = json.dumps({"a": {"b": [{"c": "Lamp"}], "d": ["x", "7"]}})
     assert read("a.json", record, columns={"title": "a.b.c", "id": "a.d.1"}) == [

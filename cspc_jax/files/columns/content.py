@@ -54,6 +54,7 @@ CODED = frozenset({Kind.CODES, Kind.SUBCLASSES})
 SENTENCES = frozenset({Kind.PROSE, Kind.CLAIMS})
 TEXTS = SENTENCES | {Kind.WORDS, Kind.PHRASE}
 
+SAMPLE_ROWS = 100  # That are looked at.
 LONGEST_TITLE = 20  # Words, in a usual cell.
 _START = 1500  # Characters of a cell that are looked at.
 _PROSE_WORDS, _PHRASE_WORDS = 35, 5

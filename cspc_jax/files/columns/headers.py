@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from cspc_jax.files.cells import cell_text
 from cspc_jax.files.columns.choosing import layout_of
-from cspc_jax.files.columns.content import SENTENCES, TEXTS, Kind, content_of, kind_of
+from cspc_jax.files.columns.content import SAMPLE_ROWS, SENTENCES, TEXTS, Kind, content_of, kind_of
 from cspc_jax.files.columns.layout import TEXT_FIELDS, Layout, place_name
 from cspc_jax.files.columns.meaning import meaning_of
 from cspc_jax.files.columns.names import column_key, parse_name
 from cspc_jax.files.columns.nested import sample_text
 from cspc_jax.files.entries import ReadOptions
 
-PREAMBLE_ROWS, SAMPLE_ROWS = 50, 100
+PREAMBLE_ROWS = 50
 TOP_ROWS = PREAMBLE_ROWS + SAMPLE_ROWS
 WIDEST_GAP = 50  # Of empty cells in a header. What lies beyond is a stray cell.
 _DATA = {Kind.NUMBER, Kind.DATED_NUMBER, Kind.DIGITS, Kind.DATE, Kind.LINK, Kind.CODES, *SENTENCES}

@@ -1,11 +1,12 @@
 """JSON as services nest it: fields at any depth, texts in several languages, codes as objects."""
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cspc_jax.files.cells import cell_text, list_literal
 from cspc_jax.files.columns.choosing import layout_of
-from cspc_jax.files.columns.content import content_of
+from cspc_jax.files.columns.content import SAMPLE_ROWS, content_of
 from cspc_jax.files.columns.meaning import is_field, is_of_another_subject
 from cspc_jax.files.columns.names import column_key
 
@@ -25,31 +26,36 @@ def records_within(wrapper: Mapping[str, Any], chosen: Mapping[str, str]) -> lis
     """The list of patents in a service's reply, if this is one and not itself a patent."""
     if isinstance(wrapper.get("patents"), list):
         return wrapper["patents"]
-    if wrapper and all(_is_keyed_record(*item, chosen) for item in wrapper.items()):
-        return [{"id": number, **record} for number, record in wrapper.items()]
+    if _is_keyed_by_number(wrapper, chosen):
+        return [{"id": number, **(record or {})} for number, record in wrapper.items()]
     cells = flattened(wrapper, chosen.values())
     own = layout_of(list(cells), chosen)
     if own.is_usable and own.columns.keys() - {"title", "description", "date"}:
         return None
     for name, items in cells.items():
-        if (
-            isinstance(items, list)
-            and items
-            and isinstance(items[0], Mapping)
-            and not is_field(name)
-        ):
-            first = flattened(items[0], chosen.values())
+        if isinstance(items, list) and not is_field(name):
             is_other = is_of_another_subject(name)
-            looks = [] if is_other else [content_of([sample_text(x)]) for x in first.values()]
-            if layout_of(list(first), chosen, looks).is_usable and not (own.is_usable and is_other):
+            if not (own.is_usable and is_other) and _has_a_patent(items, chosen, not is_other):
                 return items
     return None
 
 
-def _is_keyed_record(key: str, value: Any, chosen: Mapping[str, str]) -> bool:
-    if not (isinstance(value, Mapping) and any(map(str.isdecimal, key))) or is_field(key):
-        return False
-    return layout_of(list(flattened(value, chosen.values())), chosen).is_usable
+def _is_keyed_by_number(wrapper: Mapping[str, Any], chosen: Mapping[str, str]) -> bool:
+    return all(
+        isinstance(record, Mapping | None) and any(map(str.isdecimal, key)) and not is_field(key)
+        for key, record in wrapper.items()
+    ) and _has_a_patent(wrapper.values(), chosen, by_content=False)
+
+
+def _has_a_patent(records: Iterable[Any], chosen: Mapping[str, str], by_content: bool) -> bool:
+    """One is enough, since a look-up that failed leaves an empty record among the others."""
+    for record in itertools.islice(records, SAMPLE_ROWS):
+        if isinstance(record, Mapping):
+            cells = flattened(record, chosen.values())
+            looks = [content_of([sample_text(x)]) for x in cells.values()] if by_content else []
+            if layout_of(list(cells), chosen, looks).is_usable:
+                return True
+    return False
 
 
 def flattened(record: Mapping[str, Any], chosen: Iterable[str]) -> dict[str, Any]:

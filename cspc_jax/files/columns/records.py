@@ -8,9 +8,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from cspc_jax.files.columns.choosing import layout_of
-from cspc_jax.files.columns.content import Content, content_of
+from cspc_jax.files.columns.content import SAMPLE_ROWS, Content, content_of
 from cspc_jax.files.columns.fields import entry_from_row
-from cspc_jax.files.columns.headers import SAMPLE_ROWS
 from cspc_jax.files.columns.layout import Layout
 from cspc_jax.files.columns.nested import flattened, sample_text
 from cspc_jax.files.entries import Entry, Issue, Location, ReadOptions, Row
