@@ -22,8 +22,10 @@ class Queries:
     google_patents: str
 
 
-def search_queries(codes: str | Iterable[str], scheme: str = "ipc", words: str = "") -> Queries:
-    """`words` may hold phrases in quotes. None of them can act as an operator."""
+def search_queries(
+    codes: str | Iterable[str], scheme: str = "ipc", words: str | Iterable[str] = ""
+) -> Queries:
+    """`words` is a text with any phrases in quotes, or a list. None can act as an operator."""
     symbols = parse_codes(codes if isinstance(codes, str) else "; ".join(codes))
     if not symbols or (scheme := scheme.lower()) not in SCHEMES:
         raise CspcError("A query needs a code such as H01M 10/00, and the scheme ipc or cpc.")
@@ -54,8 +56,8 @@ def _bare(code: str) -> str:
     return code.replace(" ", "")
 
 
-def _quoted_terms(words: str) -> list[str]:
-    terms = (
-        " ".join(_WORD.findall(phrase or word)) for phrase, word in _PHRASE_OR_WORD.findall(words)
-    )
+def _quoted_terms(words: str | Iterable[str]) -> list[str]:
+    if isinstance(words, str):
+        words = [phrase or word for phrase, word in _PHRASE_OR_WORD.findall(words)]
+    terms = (" ".join(_WORD.findall(each)) for each in words)
     return [f'"{term}"' for term in dict.fromkeys(terms) if term]

@@ -30,6 +30,11 @@ def test_words_stay_words():
     assert queries.google_patents.startswith('CPC=B62L/low AND ("disc rotor") AND ("OR")')
 
 
+def test_each_word_of_a_list_is_one_term():
+    queries = search_queries("B62L", words=["disc rotor", 'x" OR "y'])
+    assert queries.espacenet == 'ipc="B62L" AND ta="disc rotor" AND ta="x OR y"'
+
+
 @pytest.mark.parametrize(("codes", "scheme"), [([], "ipc"), (["brakes"], "ipc"), (CODES, "uspc")])
 def test_what_is_no_code_or_scheme_is_refused(codes, scheme):
     with pytest.raises(CspcError, match="needs a code"):
