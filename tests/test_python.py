@@ -74,6 +74,11 @@ def test_naming_columns_keeps_a_folders_splits(tmp_path, monkeypatch):
         cspc_jax.train(SAMPLE, tmp_path, test=[Patent(title="Kite")], columns={"title": "title"})
 
 
+def test_a_frame_of_no_patents_has_its_columns(classifier):
+    one, none = (classifier.predict(x, as_frame=True) for x in ([{"title": "Kite"}], []))
+    assert none.empty and list(none.columns) == list(one.columns)
+
+
 def test_cspc_embed(plus_run, classifier, cspc, tmp_path):
     file = SAMPLE / "test.jsonl"
     first = json.loads(cspc("embed", "--model", plus_run, file)[1].splitlines()[0])

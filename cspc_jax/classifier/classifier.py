@@ -137,7 +137,10 @@ class Classifier:
         """
         options = Options(top, min_precision, explain, level, scheme)
         predictions = list(self.stream(entries_from(patents, columns), options))
-        return frame_of([x.to_row() for x in predictions], patents) if as_frame else predictions
+        if not as_frame:
+            return predictions
+        headings = list(Prediction("", ()).to_row())  # A frame of no patents has them too.
+        return frame_of([x.to_row() for x in predictions], patents, headings)
 
     def stream(self, patents: Patents, options: Options) -> Iterator[Prediction]:
         """One result or one reason for each patent, in order, a few patents at a time."""

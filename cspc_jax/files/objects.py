@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from cspc_jax.errors import CspcError
-from cspc_jax.files.columns.headers import SAMPLE_ROWS
+from cspc_jax.files.columns.content import SAMPLE_ROWS
 from cspc_jax.files.columns.layout import ColumnFault
 from cspc_jax.files.columns.records import RecordReader
 from cspc_jax.files.drafts.sections import read_draft
@@ -80,14 +80,14 @@ def is_frame(patents: Patents) -> bool:
     return hasattr(patents, "columns") and hasattr(patents, "to_dict")
 
 
-def frame_of(rows: Any, patents: Patents = None) -> Any:
+def frame_of(rows: Any, patents: Patents = None, columns: list[str] | None = None) -> Any:
     """With the index of the frame or the series that the rows are for."""
     try:
         import pandas
     except ImportError:
         raise CspcError("as_frame needs pandas: pip install pandas.") from None
     is_indexed = isinstance(patents, pandas.DataFrame | pandas.Series)
-    return pandas.DataFrame(rows, index=patents.index if is_indexed else None)
+    return pandas.DataFrame(rows, patents.index if is_indexed else None, columns)
 
 
 def _entry(item: Any, number: int, reader: RecordReader, options: ReadOptions) -> Entry:
