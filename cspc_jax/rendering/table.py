@@ -18,14 +18,15 @@ def write_table(predictions: Iterable[Prediction], file: TextIO) -> None:
     has_captions = False
     for prediction in predictions:
         print(_as_text(prediction), file=file)
-        subclasses = prediction.explanation.subclasses if prediction.explanation else ()
-        codes: list[Label | Group] = [
-            *prediction.labels,
-            *(x for y in subclasses for x in y.groups),
-        ]
-        has_captions |= any(x.title_source == MODEL_WRITTEN for x in codes)
+        has_captions |= any(code.title_source == MODEL_WRITTEN for code in _codes(prediction))
     if has_captions:
         print(_CAPTIONS_NOTE, file=file)
+
+
+def _codes(prediction: Prediction) -> Iterator[Label | Group]:
+    yield from prediction.labels
+    for subclass in prediction.explanation.subclasses if prediction.explanation else ():
+        yield from subclass.groups
 
 
 def _as_text(prediction: Prediction) -> str:

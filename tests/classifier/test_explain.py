@@ -1,3 +1,4 @@
+import dataclasses
 import json
 
 import numpy as np
@@ -5,6 +6,7 @@ from support import SAMPLE, quick_config, train
 
 from cspc_jax import Classifier, Patent, read_patents
 from cspc_jax.config_schema import BlendSettings
+from cspc_jax.labels.captions import our_captions
 from cspc_jax.labels.scheme import Scheme
 from cspc_jax.training.second_stage.words import fit_words
 
@@ -63,6 +65,15 @@ def test_selected_claims_paths_and_similar_patents(classifier):
         ("A01", "Farming"),
     ]
     assert (best.groups[0].symbol, best.groups[0].scheme) == ("A01D 34/00", "IPC")
+
+
+def test_a_hint_without_a_title_has_our_caption(classifier):
+    groups = classifier.model.main_groups
+    untitled = dataclasses.replace(groups, titles=[""] * len(groups.titles))
+    model = dataclasses.replace(classifier.model, main_groups=untitled)
+    patent = next(read_patents(SAMPLE / "train.jsonl"))
+    group = Classifier(model).explain(patent).explanation.subclasses[0].groups[0]
+    assert (group.title, group.title_source) == (our_captions()[group.symbol], "model-written")
 
 
 def test_the_command_line_explains(plus_run, cspc):

@@ -79,11 +79,19 @@ def _main_groups(
     if model.groups:
         [views] = model.groups.views(features)
         return [_below(model, (x.symbol, x.score), Target(scheme, GROUP), views) for x in labels]
-    hints, vector = model.main_groups, features.vectors[0]
-    return [
-        hints.likeliest(label.symbol, vector, model.neighbours, scheme) if label.assigned else ()
-        for label in labels
-    ]
+    vector = features.vectors[0]
+    return [_hints(model, x.symbol, vector, scheme) if x.assigned else () for x in labels]
+
+
+def _hints(
+    model: TrainedModel, subclass: str, vector: Float[np.ndarray, " D"], scheme: str
+) -> tuple[Group, ...]:
+    def captioned(group: Group) -> Group:
+        title, source, _ = model.captions[scheme][group.symbol]
+        return dataclasses.replace(group, title=title, title_source=source)
+
+    groups = model.main_groups.likeliest(subclass, vector, model.neighbours, scheme)
+    return tuple(group if group.title else captioned(group) for group in groups)
 
 
 def _below(

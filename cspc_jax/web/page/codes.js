@@ -58,7 +58,7 @@ function mainGroupItem(group) {
 // A model of subclasses alone has only hints, whose scores are no probabilities.
 export function groupTree(groups, areScored) {
   if (!groups.length) return "";
-  const hint = (group) => element("li", {}, linked(group), group.scheme === "CPC" ? " (CPC) " : " ", group.title);
+  const hint = (group) => element("li", {}, linked(group), group.scheme === "CPC" ? " (CPC) " : " ", meaning(group));
   const tree = unfolding("Likeliest main groups", groups.map(areScored ? mainGroupItem : hint));
   return Object.assign(tree, { className: "groups", open: !areScored });
 }

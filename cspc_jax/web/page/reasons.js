@@ -87,7 +87,7 @@ export function showExplanation(patent, prediction, origin, { target, isPasted, 
     labelCard(subclasses.get(subclass.symbol), subclass, hasGroups, () => showReasons(explanation.parts, subclass, origin.stray))));
   showSearch(prediction, target);
   byId("labels").querySelector("input").click();
-  byId("captions").hidden = ![...subclasses.values()].some(isCaption);
+  byId("captions").hidden = ![...subclasses.values(), ...labels, ...explanation.subclasses.flatMap((each) => each.groups)].some(isCaption);
   byId("similar-heading").hidden = !explanation.similar.length;
   byId("similar").replaceChildren(...explanation.similar.map((other) =>
     element("li", {}, sentence(other.title),
