@@ -53,6 +53,14 @@ def test_a_confirmation_lasts_as_long_as_its_label(label):
         assert session.project.labels[key] == {"locks"} and not session.project.confirmed
 
 
+def test_an_undone_label_is_not_among_the_last(label):
+    with label(ROWS) as session:
+        for key in list(session.project.unlabelled)[:3]:
+            session.label(key, ["drive"], seen="", tab="")
+        undo(session)
+        assert session.project.history.before_last_round()[1] == 2
+
+
 def test_each_row_of_a_confirmed_patent_keeps_its_own_label(label):
     twins = [ROWS[0] | {"id": "EP1234567A1", "labels": name} for name in ("brakes", "locks", "")]
     with label([*twins, *ROWS[1:]]) as session:

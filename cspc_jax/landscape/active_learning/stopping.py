@@ -22,7 +22,7 @@ def progress_of(project: Project, learner: Learner) -> dict[str, Any]:
     history, count = project.history.before_last_round()
     before = dataclasses.replace(project, history=history)
     last_round = None
-    if answers and before.labelled.can_be_learned and not learner.settings.fine_tune:
+    if count and answers and before.labelled.can_be_learned and not learner.settings.fine_tune:
         earlier = Model.fit(learner.estimator, before.labelled).answers(waiting)
         last_round = {
             "labels": count,

@@ -120,7 +120,7 @@ class History:
     def before_last_round(self) -> tuple["History", int]:
         """Without the last command's labels, or the page's last few; and how many those are.
 
-        A label that was given again, or confirmed, taught the model nothing and does not count.
+        A label that was given again, confirmed or undone taught nothing, and does not count.
         """
         events, standing = list[Event](), dict[str, Label | None]()
         for event in self.events:
@@ -134,7 +134,8 @@ class History:
             if len(rounds) > (ROUND_ON_PAGE if is_on_page else 1):
                 break
             start -= 1
-        return History(tuple(events[:start]), self.known), len(events) - start
+        before = History(tuple(events[:start]), self.known)
+        return before, sum(label != before.row_labels.get(key) for key, label in standing.items())
 
     def named(self, name: str) -> Category | None:
         """In any spelling, or by a former name."""
