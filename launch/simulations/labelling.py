@@ -62,4 +62,6 @@ def main(files: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:]) if sys.argv[1:] and "--help" not in sys.argv else sys.exit(__doc__)
+    if not sys.argv[1:] or "--help" in sys.argv:
+        sys.exit(__doc__)
+    main(sys.argv[1:])
