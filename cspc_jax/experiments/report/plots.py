@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
 from sklearn.manifold import TSNE
 
 from cspc_jax.data.examples import Preprocessor
@@ -36,6 +38,11 @@ def _colour(number: int, count: int) -> Any:
     return f"C{number}" if count <= 10 else colormaps["turbo"](number / (count - 1))
 
 
+def _whole_steps(*panels: Axes) -> None:
+    for panel in panels:
+        panel.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+
+
 def _section_colour(symbol: str) -> str:
     return f"C{(ord(symbol[0]) - ord('A')) % 10}"
 
@@ -55,6 +62,7 @@ def label_counts(counts: collections.Counter[str]) -> Figure:
     top.tick_params("x", rotation=90, labelsize=8)
     tail.semilogy(range(1, len(sizes) + 1), sizes, color="black")
     tail.set(xlabel="Rank", title=f"All {len(sizes)}")
+    _whole_steps(tail)
     _section_legend(figure, shown)
     return figure
 
@@ -146,6 +154,7 @@ def training_curves(runs: Mapping[str, Run]) -> Figure:
         accuracy.plot(*run.curve("validation/p_at_1"), marker="o", markersize=3, **style)
     loss.set(xlabel="Step", title="Training loss")
     accuracy.set(xlabel="Step", title="Validation P@1")
+    _whole_steps(loss, accuracy)
     if not any(run.curve("validation/p_at_1")[0] for run in runs.values()):
         accuracy.remove()
     figure.legend(loc="outside right upper", frameon=False)
