@@ -1,12 +1,13 @@
 """The figures. Each function draws one."""
 
 import collections
+import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -23,6 +24,12 @@ from cspc_jax.patents.record import Patent, summary_of
 RAREST = 100
 _COMMONEST, _CONFUSIONS = 50, 15
 _CHOSEN, _PASSED_OVER, _PRINTED_FIRST = "#f3c623", "#d5d8dc", "#d9541e"
+
+
+def as_png(figure: Figure) -> bytes:
+    with rc_context({"axes.formatter.min_exponent": 5}):  # Or a log axis calls 2 "2 x 10^0".
+        figure.savefig(buffer := io.BytesIO(), format="png", dpi=110)
+    return buffer.getvalue()
 
 
 def _figure(height: float) -> Figure:

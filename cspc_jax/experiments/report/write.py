@@ -2,7 +2,6 @@
 
 import base64
 import dataclasses
-import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -50,9 +49,8 @@ def write_report(
         markdown += [f"## {section.title}", section.note]
         markdown += [markdown_table(*grid) for grid in section.grids]
         if section.figure:
-            section.figure.savefig(buffer := io.BytesIO(), format="png", dpi=110)
             name = re.sub(r"\W+", "-", section.title.lower()).strip("-")
-            image = files[f"{name}.png"] = buffer.getvalue()
+            image = files[f"{name}.png"] = plots.as_png(section.figure)
             markdown.append(f"![]({name}.png)")
         shown.append((section, base64.b64encode(image).decode()))
     files["tables.md"] = ("\n\n".join(["# Evaluation", *markdown]) + "\n").encode()
