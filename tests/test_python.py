@@ -30,6 +30,8 @@ def test_the_docs_page_runs(bert, tmp_path, monkeypatch):
     assert names["answers"].index.equals(names["held_out"].index)
     np.testing.assert_allclose(np.linalg.norm(names["vectors"], axis=1), np.ones(12), atol=1e-5)
     assert (names["result"]["decided by"] == "you").sum() == 41
+    nothing = names["landscape"].predict(names["export"][:0], as_frame=True)
+    assert nothing.empty and {"id", "predicted", "decided by"} <= set(nothing.columns)
     assert "50 patents" in (tmp_path / "runs/report.html").read_text()
 
 

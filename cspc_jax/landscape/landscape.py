@@ -205,7 +205,8 @@ class Landscape:
         folder, view = self._viewing(entries, columns)
         if output:
             check_fit(view.entries, sheet_kind(output.path))
-        ours = results(view.project, folder.learner.needed_model(folder.project), view.keys)
+        model = folder.learner.needed_model(folder.project)
+        ours = results(view.project, model, view.keys)
         for entry, cells in zip(view.entries, ours, strict=True):
             if entry.reason and REASON in cells:
                 cells[REASON] = str(entry.reason)
@@ -214,7 +215,10 @@ class Landscape:
             _write(output, sheet, len(ours))
         ids = (entry.patent.id if entry.patent else entry.id for entry in view.entries)
         rows = [{"id": id} | cells for id, cells in zip(ids, ours, strict=True)]
-        return frame_of(rows, patents) if as_frame else rows
+        if not as_frame:
+            return rows
+        [blank] = results(view.project, model, [""])  # A frame of no patents has headings too.
+        return frame_of(rows, patents, None if rows else ["id", *blank])
 
     def status(self) -> dict[str, Any]:
         """As `cspc landscape status --json` prints it."""
