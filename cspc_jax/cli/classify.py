@@ -161,11 +161,12 @@ def _embed(arguments: argparse.Namespace) -> int:
             raise CspcError(f"--out must end in .npz, not {output.path.name}.")
         output.check_file()
 
-    from cspc_jax.rendering.vectors import npz_of, write_json_lines
+    from cspc_jax.rendering.vectors import npz_of, record_of
 
     vectors = load_classifier(arguments).stream_vectors(x for x in entries if x.patent)
     if not output:
-        write_json_lines(vectors, sys.stdout)
+        for id, vector in vectors:
+            print_json(record_of(id, vector))
         return entries.finish()
     content = npz_of(vectors)
     if (code := entries.finish()) == 0:

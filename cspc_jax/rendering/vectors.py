@@ -1,9 +1,8 @@
 """Patents' vectors as JSON Lines, and as an .npz file."""
 
 import io
-import json
 from collections.abc import Iterable
-from typing import TextIO
+from typing import Any
 
 import numpy as np
 from jaxtyping import Float
@@ -11,10 +10,8 @@ from jaxtyping import Float
 Vectors = Iterable[tuple[str, Float[np.ndarray, " D"]]]  # Each with its patent's id.
 
 
-def write_json_lines(vectors: Vectors, file: TextIO) -> None:
-    for id, vector in vectors:
-        record = {"id": id, "vector": vector.astype(float).round(6).tolist()}
-        print(json.dumps(record, ensure_ascii=False), file=file)
+def record_of(id: str, vector: Float[np.ndarray, " D"]) -> dict[str, Any]:
+    return {"id": id, "vector": vector.astype(float).round(6).tolist()}
 
 
 def npz_of(vectors: Vectors) -> bytes:
