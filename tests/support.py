@@ -195,7 +195,7 @@ def grant(number="00500001", body="", data="", title="Kite", doctype=""):
 
 @contextlib.contextmanager
 def serving(app):
-    server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, log_level="error"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

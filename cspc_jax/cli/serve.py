@@ -18,6 +18,7 @@ def add_commands(commands: argparse._SubParsersAction) -> None:
 
 def _serve(arguments: argparse.Namespace) -> None:
     from cspc_jax.classifier.classifier import Classifier
+    from cspc_jax.web.access import Access
     from cspc_jax.web.app import create_app
     from cspc_jax.web.base import address_of, listen, serve
 
@@ -25,6 +26,11 @@ def _serve(arguments: argparse.Namespace) -> None:
     classifier.warm_up()
     listener = listen(arguments.host, arguments.port)
     loopback = listener.getsockname()[0] in ("127.0.0.1", "::1")
-    app = create_app(classifier, int(arguments.max_megabytes * 1e6), arguments.max_queue, loopback)
+    access = Access() if classifier.model.neighbours.ids else None
+    most_bytes = int(arguments.max_megabytes * 1e6)
+    app = create_app(classifier, most_bytes, arguments.max_queue, loopback, access)
     print(f"Ready on {address_of(listener)}", file=sys.stderr, flush=True)
+    if access:
+        private = address_of(listener) + access.path
+        print(f"With similar training patents: {private}", file=sys.stderr, flush=True)
     serve(app, listener)

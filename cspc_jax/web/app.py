@@ -8,7 +8,7 @@ import threading
 from collections.abc import AsyncIterator, Sequence
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query, Request
+from fastapi import FastAPI, Header, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse, StreamingResponse
 from pydantic import BaseModel, Field
@@ -22,6 +22,7 @@ from cspc_jax.files.entries import Entry, Location, ReadOptions, parse_columns
 from cspc_jax.labels.queries import Queries, search_queries
 from cspc_jax.patents.symbols import SUBCLASS
 from cspc_jax.web import bounds
+from cspc_jax.web.access import Access
 from cspc_jax.web.base import PAGE, guarded_app
 from cspc_jax.web.uploads import FileAnswer, Upload
 from cspc_jax.web.worker import Job, Worker
@@ -59,8 +60,13 @@ class _Task:
 
 
 def create_app(
-    classifier: Classifier, most_bytes: int, most_waiting: int, loopback: bool = True
+    classifier: Classifier,
+    most_bytes: int,
+    most_waiting: int,
+    loopback: bool = True,
+    access: Access | None = None,
 ) -> FastAPI:
+    """Similar patents may be unfiled, so they are named only to those who have `access`."""
     app = guarded_app(most_bytes, loopback)
     worker = Worker(most_waiting, _BATCH_SIZE)
 
@@ -89,9 +95,15 @@ def create_app(
         return await answer(request, batch, explain=False)
 
     @app.post("/v1/explain", response_model_exclude_none=True)
-    async def explain(request: Request, batch: Batch) -> Answer:
-        """The same, each with its explanation."""
-        return await answer(request, batch, explain=True)
+    async def explain(
+        request: Request, batch: Batch, x_token: Annotated[str, Header()] = ""
+    ) -> Answer:
+        """The same, each with its explanation. Its similar patents need the printed token."""
+        if access and x_token:
+            access.check(x_token)
+            return await answer(request, batch, explain=True)
+        whole = await answer(request, batch, explain=True)
+        return Answer(predictions=[_without_similar(x) for x in whole.predictions])
 
     @app.post("/v1/classify-file", response_model=FileAnswer, response_model_exclude_none=True)
     async def classify_file(
@@ -157,6 +169,11 @@ def create_app(
         return FileResponse(PAGE / "index.html")
 
     return app
+
+
+def _without_similar(prediction: Prediction) -> Prediction:
+    explanation = prediction.explanation and dataclasses.replace(prediction.explanation, similar=())
+    return dataclasses.replace(prediction, explanation=explanation)
 
 
 def _entries(records: Sequence[Any]) -> list[Entry]:

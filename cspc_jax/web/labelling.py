@@ -1,42 +1,18 @@
 """The routes of the labelling page. They serve that page alone, and are no public interface."""
 
-import secrets
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from fastapi import APIRouter, Depends, FastAPI, Header, HTTPException
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi import APIRouter, Depends, FastAPI
+from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
 from cspc_jax.landscape import page_state
 from cspc_jax.landscape.active_learning.audit import AUDIT_SIZE
 from cspc_jax.landscape.session import Session, WouldJoin
+from cspc_jax.web.access import Access
 from cspc_jax.web.base import PAGE, guarded_app
 
 _MOST_BYTES = 100_000
-
-
-class Access:
-    """The token in the printed address, which keeps the machine's other users out."""
-
-    def __init__(self) -> None:
-        self._token, self._once = secrets.token_urlsafe(24), set[str]()
-        self.path = f"/?token={self._token}"
-
-    def path_for_once(self) -> str:
-        """For the browser's command line, which other users can read."""
-        self._once.add(key := secrets.token_urlsafe(24))
-        return f"/open/{key}"
-
-    def open(self, key: str) -> RedirectResponse:
-        is_valid = key in self._once
-        self._once.discard(key)
-        return RedirectResponse(self.path if is_valid else "/")
-
-    def check(self, x_token: Annotated[str, Header()] = "") -> None:
-        if not secrets.compare_digest(x_token.encode(), self._token.encode()):
-            raise HTTPException(
-                403, "Open the whole address that the command printed, with its token."
-            )
 
 
 class Turn(BaseModel):

@@ -14,7 +14,8 @@ from support import BICYCLES, serving, sheet_rows, write_csv
 from cspc_jax import CspcError, Landscape
 from cspc_jax.landscape.estimators.default import Default
 from cspc_jax.landscape.project.folder import Folder
-from cspc_jax.web.labelling import Access, create_app
+from cspc_jax.web.access import Access
+from cspc_jax.web.labelling import create_app
 
 ROWS = sheet_rows(BICYCLES)
 TRUTH = {row["id"]: row["labels"] for row in ROWS}

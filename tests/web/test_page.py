@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from support import serving
 
 from cspc_jax.downloads import titles
+from cspc_jax.web.access import Access
 from cspc_jax.web.app import _Task, create_app
 
 TITLE = "Battery <script x>document.title='taken'<x"
@@ -313,8 +314,9 @@ def test_a_long_file_shows_progress_and_can_be_cancelled(page, drop, hold):
 
 
 def test_similar_patents_of_a_model_that_has_them(page, classifier):
-    with serving(create_app(classifier, 100_000, 64)) as client:
-        page.goto(str(client.base_url))
+    access = Access()
+    with serving(create_app(classifier, 100_000, 64, access=access)) as client:
+        page.goto(str(client.base_url.join(access.path)))
         page.fill("#draft", DRAFT)
         page.click("#classify")
         expect(page.locator("#similar li")).to_have_count(5)

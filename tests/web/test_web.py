@@ -210,6 +210,22 @@ def test_only_this_machine_may_have_it_fetch_the_titles(classifier):
         assert client.post("/v1/titles").status_code == 403
 
 
+def test_only_the_printed_token_shows_training_patents(cspc, plus_run, monkeypatch):
+    apps = []
+    monkeypatch.setattr("cspc_jax.web.base.serve", lambda app, x: (apps.append(app), x.close()))
+    token = cspc("serve", "--model", plus_run, "--port", 0)[2].partition("?token=")[2].strip()
+    batch = {"patents": [RECORDS[0] | {"id": "draft"}]}
+    with serving(*apps) as client:
+        owner, other, guess = (
+            client.post("/v1/explain", json=batch, headers=headers)
+            for headers in ({"X-Token": token}, {}, {"X-Token": "guess"})
+        )
+    assert len(owner.json()["predictions"][0]["explanation"]["similar"]) == 5
+    assert "SAMPLE" in owner.text and "SAMPLE" not in other.text
+    assert other.json()["predictions"][0]["labels"] == owner.json()["predictions"][0]["labels"]
+    assert guess.status_code == 403
+
+
 def test_it_answers_while_the_multilingual_encoder_is_fetched(ready):
     began, arrived = threading.Event(), threading.Event()
 

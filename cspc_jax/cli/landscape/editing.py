@@ -49,8 +49,9 @@ def add_commands(verbs: argparse._SubParsersAction) -> None:
 
 
 def _label(arguments: argparse.Namespace) -> None:
+    from cspc_jax.web.access import Access
     from cspc_jax.web.base import address_of, listen, serve
-    from cspc_jax.web.labelling import Access, create_app
+    from cspc_jax.web.labelling import create_app
 
     landscape, access = flags.landscape_at(arguments.out), Access()
     with (

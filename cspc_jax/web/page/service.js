@@ -1,7 +1,9 @@
 // Asks the server.
 
+import { tokenHeader } from "./token.js";
+
 async function post(route, body, type, signal) {
-  const reply = await fetch(route, { method: "POST", body, headers: { "Content-Type": type }, signal })
+  const reply = await fetch(route, { method: "POST", body, headers: { "Content-Type": type, ...tokenHeader }, signal })
     .catch(() => { throw new Error("The server does not answer, or the file can't be opened."); });
   if (reply.ok) return reply;
   const refusal = await reply.json().catch(() => ({ detail: `The server failed (${reply.status}).` }));
