@@ -17,6 +17,7 @@ from support import ROOT
         "launch/release/ready_model_card.py",
         "launch/simulations/audits.py",
         "launch/simulations/labelling.py",
+        "launch/simulations/languages.py",
         "launch/simulations/screening.py",
     ],
 )
