@@ -41,8 +41,9 @@ gpu-check: install .venv/peers/.installed
 	$(BIN)/python launch/benchmarks/gpu_check.py --peer-python=.venv/peers/bin/python $(OPTIONS) $(SOURCES) \
 		$(if $(GROUP_TITLES),--config.data.group_titles="$(GROUP_TITLES)")
 
+# Reordering would put the files with the fewest tests last, and those are the slowest.
 test: $(DEV)/.dev
-	$(DEV)/bin/python -m pytest --numprocesses=2 --dist=loadfile
+	$(DEV)/bin/python -m pytest --numprocesses=2 --dist=loadfile --no-loadscope-reorder
 
 stress: $(DEV)/.dev
 	$(DEV)/bin/python -m pytest -m stress

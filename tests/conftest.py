@@ -1,3 +1,4 @@
+import importlib.metadata
 import os
 import shutil
 import tempfile
@@ -12,6 +13,8 @@ os.environ.update(
     JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS="0",
     XLA_FLAGS="--xla_backend_optimization_level=0",
 )
+if importlib.metadata.version("jaxlib").startswith("0.10."):  # 0.12 no longer has this flag.
+    os.environ["XLA_FLAGS"] += " --xla_cpu_use_fusion_emitters=false"
 
 import hypothesis  # noqa: E402
 import pytest  # noqa: E402
