@@ -32,6 +32,8 @@ def test_the_docs_page_runs(bert, tmp_path, monkeypatch):
     assert (names["result"]["decided by"] == "you").sum() == 41
     nothing = names["landscape"].predict(names["export"][:0], as_frame=True)
     assert nothing.empty and {"id", "predicted", "decided by"} <= set(nothing.columns)
+    done = names["landscape"].next(patents=names["todo"], as_frame=True)
+    assert done.empty and list(done.columns) == list(names["todo"].columns)
     assert "50 patents" in (tmp_path / "runs/report.html").read_text()
 
 

@@ -310,6 +310,8 @@ def _write(output: Output, sheet: bytes, rows: int) -> None:
 def _form(
     project: Project, keys: Sequence[str], ours: Results, output: Output | None, as_frame: bool
 ) -> Any:
+    if as_frame and not keys and project.table.rows:  # A frame of no rows has headings too.
+        return _form(project, [next(iter(project.table.rows))], [{}], None, as_frame)[:0]
     ours = [cells | stamp_of(project, key) for key, cells in zip(keys, ours, strict=True)]
     if output:
         _write(output, form(project, keys, ours, sheet_kind(output.path)), len(keys))
