@@ -117,6 +117,13 @@ def test_the_papers_files_and_baselines(released, encoder, cspc):
     assert results["default"]["curve"]["12"]["micro_f1_spread"] == 0
 
 
+def test_a_missing_title_list_is_named_before_any_method_runs(encoder, cspc, monkeypatch):
+    monkeypatch.delattr("cspc_jax.landscape.evaluation.comparison.evaluate")
+    flags = ["--code-titles", "no-such.zip", *encoder, "--method", "words", "svm-codes"]
+    code, _, err = cspc("landscape", "evaluate", BICYCLES, *flags)
+    assert code == 1 and "no title list no-such.zip" in err
+
+
 def test_the_papers_files_as_a_dataset(released, cspc, tmp_path):
     import tensorflow_datasets as tfds
 

@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Shaped
 from sklearn.svm import SVC
 
+from cspc_jax.errors import CspcError
 from cspc_jax.landscape.estimators.features import Resources
 from cspc_jax.landscape.estimators.metrics import Assignments
 from cspc_jax.landscape.labels.labelled import Labelled
@@ -32,6 +33,10 @@ class Estimator(abc.ABC):
 
     def __init__(self, resources: Resources):
         self.resources = resources
+
+    def check_code_titles(self) -> None:
+        if self.reads_code_titles and not (path := self.resources.titles_path).exists():
+            raise CspcError(f"There is no title list {path}. Check the path.")
 
     @abc.abstractmethod
     def fit(self, train: Labelled, tuning: Labelled) -> State: ...

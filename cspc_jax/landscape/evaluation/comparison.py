@@ -30,6 +30,8 @@ def compare_methods(
     if (splits and protocol != "paper") or min(sizes, default=2) < 2:
         raise CspcError("--splits goes with --protocol paper, and --sizes start at 2.")
     estimators = {name: make_estimator(name, resources) for name in names}
+    for estimator in estimators.values():
+        estimator.check_code_titles()  # Before the methods ahead of it have run for minutes.
     pooled = protocol != "paper"
     folds = plain_runs if protocol == "cv" else grouped_runs
     runs = list(folds(rows) if pooled else paper_runs(rows, splits))

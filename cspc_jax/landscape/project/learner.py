@@ -146,8 +146,7 @@ class Learner:
                 self.settings = dataclasses.replace(
                     self.settings, hub_encoder=resources.encoder_name
                 )
-        if self.estimator.reads_code_titles and not resources.titles_path.exists():
-            raise CspcError(f"There is no title list {resources.titles_path}. Check the path.")
+        self.estimator.check_code_titles()
 
     def save(self) -> None:
         folder, resources = self._folder, self.resources
