@@ -8,7 +8,7 @@ import sys
 import numpy as np
 
 from cspc_jax import Patent, read_patents
-from cspc_jax.evaluation.tables import markdown_table
+from cspc_jax.evaluation.tables import markdown_table, mean_and_spread
 from cspc_jax.landscape.estimators.default import Default
 from cspc_jax.landscape.estimators.features import DEFAULT_ENCODER, MULTILINGUAL_ENCODER, Resources
 from cspc_jax.landscape.estimators.model import Model
@@ -66,7 +66,7 @@ def main(files: list[str]) -> None:
     for encoder in (DEFAULT_ENCODER, MULTILINGUAL_ENCODER):
         method = Default(Resources(encoder))
         runs = np.array([simulate(method, english, others, seed) for seed in SEEDS])
-        table.append([encoder, *(f"{x.mean():.0f} ± {x.std(ddof=1):.0f}" for x in runs.T)])
+        table.append([encoder, *map(mean_and_spread, runs.T.tolist())])
     print(markdown_table(["Encoder", "English labels", "Labels in each language"], table))
 
 
