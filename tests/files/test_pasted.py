@@ -326,6 +326,14 @@ def test_cells_and_drafts_lose_the_same_debris(abstract):
     assert row.patent.abstract == draft.patent.abstract == TEXT
 
 
+def test_a_draft_saved_from_a_terminal_loses_its_colours():
+    clean = f"Umbrella stand\n\nAbstract\n{TEXT}\n\nClaims\n{CLAIMS}"
+    coloured = clean
+    for word in ("Umbrella", "Claims", "tray", "1. "):
+        coloured = coloured.replace(word, f"\x1b[01;31m\x1b[K{word}\x1b[m\x1b[K")
+    assert entry_of(coloured).patent == entry_of(clean).patent
+
+
 @pytest.mark.parametrize(
     "abstract",
     [
